@@ -1,0 +1,3 @@
+from wlc_verify.cli import main
+
+main()

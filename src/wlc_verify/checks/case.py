@@ -1,0 +1,115 @@
+"""`wlc.check` and `wlc.bound`: judge one case."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from wlc_verify.checks.claims import BoundLike, ClaimedBound, recorded_bound, resolve_bound
+from wlc_verify.checks.premises import check_premises
+from wlc_verify.checks.story import case_story
+from wlc_verify.checks.verdicts import judge_bound, needs_finer_look
+from wlc_verify.errors import BadInput, suggestion
+from wlc_verify.listeners import announced
+from wlc_verify.measure.w2 import measurements
+from wlc_verify.measure.w2.interval import Interval
+from wlc_verify.model.case import Case
+from wlc_verify.model.case_files import CaseLike, load_case
+from wlc_verify.results import Check, Record, Result, Verdict, strict_json
+from wlc_verify.theory.bounds import BOUND_NAMES, Constants, Terms, promise
+from wlc_verify.theory.rounding import rounding_error
+
+
+@dataclass(frozen=True)
+class CaseResult(Result):
+    kind = "check"
+
+    case: Case
+    constants: Constants
+    bounds: dict[str, Terms]  # the built-in ones
+    deciding: str  # the claimed bound, or else the smallest
+    deciding_total: float
+    w2: Interval
+    checks: list[Check]
+
+    @property
+    def verdict(self) -> Verdict:
+        if any(check.verdict == "violated" for check in self.checks):
+            return "violated"
+        return next(check.verdict for check in self.checks if check.name == self.deciding)
+
+    @property
+    def tightness(self) -> float:
+        """W2 over the deciding bound."""
+        return self.w2.value / self.deciding_total if self.deciding_total else np.inf
+
+    @property
+    def dominant(self) -> str:
+        """The largest term of the deciding bound, or of `sharp` where that is a user's."""
+        return self.bounds.get(self.deciding, self.bounds["sharp"]).dominant
+
+    def details(self) -> Record:
+        target = self.case.target
+        bounds = {name: terms.to_dict() for name, terms in self.bounds.items()}
+        bounds.setdefault(self.deciding, {"total": self.deciding_total})
+        measured = {
+            "constants": self.constants._asdict(),
+            "bounds": bounds,
+            "w2": self.w2._asdict(),
+            "checks": [check.to_dict() for check in self.checks],
+            "summary": {
+                "bound": self.deciding,
+                "tightness": self.tightness,
+                "dominant": self.dominant,
+                "dim": target.dim,
+                "modes": target.modes,
+                "vacuous_above": target.spread,
+            },
+        }
+        return {"case": self.case.to_dict(), **strict_json(measured)}
+
+    def story(self) -> str:
+        return case_story(self.to_dict())
+
+
+@announced
+def check(
+    case: CaseLike, bound: BoundLike | ClaimedBound | None = None, *, method: str | None = None
+) -> CaseResult:
+    """Check the three assumptions, measure W2 and judge every built-in bound.
+
+    `bound` is a built-in name, a SPEC or a function of the case; it then decides the verdict. `method`
+    forces a route to W2, such as "paired".
+    """
+    case = load_case(case)
+    claimed = recorded_bound(case) if bound is None else resolve_bound(bound)
+    if claimed:
+        case = case.claiming(bound=claimed.spec)
+    promised = promise(case)
+    totals = {name: terms.total for name, terms in promised.bounds.items()}
+    if claimed and claimed.function:
+        totals[claimed.name] = claimed.evaluate(case)
+    deciding = claimed.name if claimed else min(totals, key=totals.__getitem__)
+
+    spread = case.target.spread
+    with np.errstate(all="ignore"):
+        for measured in measurements(case, method):
+            w2 = measured.w2.widened(rounding_error(case, measured.run.sizes))
+            if not any(
+                needs_finer_look(total, w2, spread, measured.provisional) for total in totals.values()
+            ):
+                break
+        checks = check_premises(case, promised, measured.run)
+    checks += [judge_bound(name, total, w2, spread) for name, total in totals.items()]
+    return CaseResult(case, promised.constants, promised.bounds, deciding, totals[deciding], w2, checks)
+
+
+def bound(case: CaseLike, name: str = "sharp", *, constants: Mapping[str, float] | None = None) -> Terms:
+    """The terms of a built-in bound, with any of alpha0, M0, L0, L1 and score_error replaced."""
+    if name not in BOUND_NAMES:
+        raise BadInput(f"bound: there is no built-in bound {name!r}; {suggestion(name, BOUND_NAMES)}")
+    for key in constants or {}:
+        if key not in Constants._fields:
+            raise BadInput(f"constants: there is no constant {key!r}; {suggestion(key, Constants._fields)}")
+    case = load_case(case)
+    return promise(case.claiming(**constants) if constants else case).bounds[name]

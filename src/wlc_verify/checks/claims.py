@@ -1,0 +1,65 @@
+"""Which bound a case is judged by: a built-in one by name, or a user's function of the case."""
+
+import math
+import shlex
+from collections.abc import Callable
+from numbers import Real
+from typing import NamedTuple
+
+from wlc_verify.errors import BadInput, suggestion
+from wlc_verify.model.case import Case
+from wlc_verify.specs import load_spec, spec_of
+from wlc_verify.theory.bounds import BOUND_NAMES
+
+BoundLike = str | Callable[[Case], float]
+
+
+class ClaimedBound(NamedTuple):
+    spec: str  # as a case file records it
+    function: Callable[[Case], float] | None = None  # None for a built-in bound
+
+    @property
+    def name(self) -> str:
+        """Its key among a result's bounds and checks."""
+        name = self.spec.rpartition(":")[2]
+        return f"claimed_{name}" if self.function and name in _RESERVED else name
+
+    def evaluate(self, case: Case) -> float:
+        assert self.function is not None
+        total = self.function(case)
+        if not isinstance(total, Real) or isinstance(total, bool) or math.isnan(total) or total < 0:
+            raise BadInput(
+                f"bound: {self.spec} returned {total!r}; return one number ≥ 0 (math.inf for no claim)"
+            )
+        return float(total)
+
+
+_RESERVED = (*BOUND_NAMES, "weak_log_concavity", "smoothness", "time_lipschitz", "score_error")
+
+
+def resolve_bound(bound: BoundLike | ClaimedBound) -> ClaimedBound:
+    """A bound that the caller names, and so allows to be imported."""
+    if isinstance(bound, ClaimedBound):
+        return bound
+    if callable(bound):
+        return ClaimedBound(spec_of(bound), bound)
+    if bound in BOUND_NAMES:
+        return ClaimedBound(bound)
+    if ":" not in str(bound):
+        raise BadInput(
+            f"bound: {bound!r} is no built-in bound and no file.py:name; {suggestion(bound, BOUND_NAMES)}"
+        )
+    if not callable(function := load_spec(bound, "bound")):
+        raise BadInput(f"bound: {bound} is not a function; name one that takes a case and returns a number")
+    return ClaimedBound(bound, function)
+
+
+def recorded_bound(case: Case) -> ClaimedBound | None:
+    """The bound in the case's own claim, which is never imported."""
+    spec = case.claim.bound
+    if spec is None or spec in BOUND_NAMES:
+        return None if spec is None else ClaimedBound(spec)
+    raise BadInput(
+        f"claim.bound: the case claims {spec!r}, and opening a case never runs code; "
+        f"if you trust it, add --bound {shlex.quote(spec)} (in Python, pass bound=)"
+    )

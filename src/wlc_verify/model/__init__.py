@@ -1,0 +1,1 @@
+"""Targets, schedules, schemes and cases: frozen values over NumPy."""

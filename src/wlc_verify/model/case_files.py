@@ -1,0 +1,85 @@
+"""Cases to and from TOML and JSON. Opening a file never runs code."""
+
+import hashlib
+import json
+import os
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from wlc_verify.errors import BadInput
+from wlc_verify.model.case import Case
+from wlc_verify.model.validation import build
+from wlc_verify.results import FORMAT
+
+MAX_FILE_BYTES = 100_000_000
+_ITEM_BREAK = re.compile(r",\n *(?=\])|(?P<between>,)\n +|(?<=\[)\n +")
+
+CaseLike = Case | Mapping[str, Any] | str | os.PathLike[str]
+
+
+def load_case(source: CaseLike) -> Case:
+    """A Case from a Case, a dict, or the path of a TOML or JSON file."""
+    if isinstance(source, str | os.PathLike):
+        table = read_table(Path(source))
+        try:
+            return load_case(table)
+        except BadInput as error:
+            raise BadInput(f"{source}: {error}") from None
+    return build(Case, without_format(source) if isinstance(source, Mapping) else source, "")
+
+
+def without_format(table: Mapping[str, Any]) -> dict[str, Any]:
+    if table.get("format", FORMAT) != FORMAT:
+        raise BadInput(
+            f"format: this version reads format {FORMAT}, not {table['format']!r}; upgrade wlc-verify"
+        )
+    return {key: part for key, part in table.items() if key != "format"}
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    """The top-level table of a `.json` file, or of a TOML file under any other name."""
+    is_json = path.suffix.lower() == ".json"
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise BadInput(f"it is past the limit of {MAX_FILE_BYTES // 10**6} MB; use a smaller case")
+        text = path.read_text(encoding="utf-8-sig")
+        table = json.loads(text, object_pairs_hook=_unique_keys) if is_json else tomllib.loads(text)
+    except OSError as error:
+        raise BadInput(f"{path}: cannot be read ({error.strerror}); check the path") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: is not UTF-8 text; save it as UTF-8") from None
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path}: is not valid {'JSON' if is_json else 'TOML'}; mend this: {error}") from None
+    if not isinstance(table, dict):
+        raise BadInput(f"{path}: must hold one object with keys, not a {type(table).__name__}")
+    return table
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise BadInput(f"the key {repeated[0]!r} appears twice in one object; keep one")
+    return dict(pairs)
+
+
+def case_toml(table: Mapping[str, Any]) -> str:
+    """A case's table as the text of a case file, each list on one line."""
+    lines = tomli_w.dumps({"format": FORMAT, **table}, indent=1)
+    # tomli-w gives each item of a list its own indented line; strings never hold a raw line break.
+    return _ITEM_BREAK.sub(lambda match: ", " if match["between"] else "", lines)
+
+
+def save_case(table: Mapping[str, Any], folder: Path) -> Path:
+    """Write a case file named by its content, so that no run overwrites another's."""
+    text = case_toml(table)
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"case-{hashlib.sha256(text.encode()).hexdigest()[:12]}.toml"
+    path.write_text(text, encoding="utf-8")
+    return path

@@ -1,0 +1,1 @@
+"""Constants in, bounds out. Nothing here runs a sampler."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wlc_verify.checks.claims import BoundLike, ClaimedBound, recorded_bound, resolve_bound
+from wlc_verify.checks.claims import BoundDoesNotApply, BoundLike, ClaimedBound, recorded_bound, resolve_bound
 from wlc_verify.checks.premises import check_premises
+from wlc_verify.checks.score_size import with_score_size
 from wlc_verify.checks.story import case_story
 from wlc_verify.checks.verdicts import judge_bound, needs_finer_look
 from wlc_verify.errors import BadInput, suggestion
@@ -15,8 +16,9 @@ from wlc_verify.measure.w2 import measurements
 from wlc_verify.measure.w2.interval import Interval
 from wlc_verify.model.case import Case
 from wlc_verify.model.case_files import CaseLike, load_case
+from wlc_verify.model.user_code import Allow
 from wlc_verify.results import Check, Record, Result, Verdict, strict_json
-from wlc_verify.theory.bounds import BOUND_NAMES, Constants, Terms, promise
+from wlc_verify.theory.bounds import BOUND_NAMES, Constants, Promise, Terms, promise
 from wlc_verify.theory.rounding import rounding_error
 
 
@@ -74,21 +76,27 @@ class CaseResult(Result):
 
 @announced
 def check(
-    case: CaseLike, bound: BoundLike | ClaimedBound | None = None, *, method: str | None = None
+    case: CaseLike,
+    bound: BoundLike | ClaimedBound | None = None,
+    *,
+    method: str | None = None,
+    allow: Allow = (),
 ) -> CaseResult:
     """Check the three assumptions, measure W2 and judge every built-in bound.
 
     `bound` is a built-in name, a SPEC or a function of the case; it then decides the verdict. `method`
-    forces a route to W2, such as "paired".
+    forces a route to W2, such as "paired". `allow` lists the SPECs that the case may import.
     """
-    case = load_case(case)
-    claimed = recorded_bound(case) if bound is None else resolve_bound(bound)
+    case = load_case(case, allow=allow)
+    claimed = recorded_bound(case, allow) if bound is None else resolve_bound(bound)
     if claimed:
         case = case.claiming(bound=claimed.spec)
     promised = promise(case)
     totals = {name: terms.total for name, terms in promised.bounds.items()}
     if claimed and claimed.function:
         totals[claimed.name] = claimed.evaluate(case)
+    elif claimed:
+        _terms(promised, claimed.name)
     deciding = claimed.name if claimed else min(totals, key=totals.__getitem__)
 
     spread = case.target.spread
@@ -104,12 +112,23 @@ def check(
     return CaseResult(case, promised.constants, promised.bounds, deciding, totals[deciding], w2, checks)
 
 
-def bound(case: CaseLike, name: str = "sharp", *, constants: Mapping[str, float] | None = None) -> Terms:
+def bound(
+    case: CaseLike, name: str = "sharp", *, constants: Mapping[str, float] | None = None, allow: Allow = ()
+) -> Terms:
     """The terms of a built-in bound, with any of alpha0, M0, L0, L1 and score_error replaced."""
     if name not in BOUND_NAMES:
         raise BadInput(f"bound: there is no built-in bound {name!r}; {suggestion(name, BOUND_NAMES)}")
     for key in constants or {}:
         if key not in Constants._fields:
             raise BadInput(f"constants: there is no constant {key!r}; {suggestion(key, Constants._fields)}")
-    case = load_case(case)
-    return promise(case.claiming(**constants) if constants else case).bounds[name]
+    case = load_case(case, allow=allow)
+    return _terms(promise(with_score_size(case.claiming(**constants) if constants else case)), name)
+
+
+def _terms(promised: Promise, name: str) -> Terms:
+    if name not in promised.bounds:
+        raise BoundDoesNotApply(
+            f"bound: {name!r} does not apply to this target, which is neither a Gaussian nor a product; "
+            f"use one of {', '.join(promised.bounds)}"
+        )
+    return promised.bounds[name]

@@ -1,17 +1,21 @@
 """Which bound a case is judged by: a built-in one by name, or a user's function of the case."""
 
 import math
-import shlex
 from collections.abc import Callable
 from numbers import Real
 from typing import NamedTuple
 
 from wlc_verify.errors import BadInput, suggestion
 from wlc_verify.model.case import Case
+from wlc_verify.model.user_code import Allow, permitted
 from wlc_verify.specs import load_spec, spec_of
 from wlc_verify.theory.bounds import BOUND_NAMES
 
 BoundLike = str | Callable[[Case], float]
+
+
+class BoundDoesNotApply(BadInput):
+    """A built-in bound was named for a target that lacks it. A search passes over such a case."""
 
 
 class ClaimedBound(NamedTuple):
@@ -49,17 +53,23 @@ def resolve_bound(bound: BoundLike | ClaimedBound) -> ClaimedBound:
         raise BadInput(
             f"bound: {bound!r} is no built-in bound and no file.py:name; {suggestion(bound, BOUND_NAMES)}"
         )
-    if not callable(function := load_spec(bound, "bound")):
-        raise BadInput(f"bound: {bound} is not a function; name one that takes a case and returns a number")
-    return ClaimedBound(bound, function)
+    return _user_bound(bound, load_spec(bound, "bound"))
 
 
-def recorded_bound(case: Case) -> ClaimedBound | None:
-    """The bound in the case's own claim, which is never imported."""
+def recorded_bound(case: Case, allow: Allow = ()) -> ClaimedBound | None:
+    """The bound in the case's own claim, which is imported only if the caller allows it."""
     spec = case.claim.bound
     if spec is None or spec in BOUND_NAMES:
         return None if spec is None else ClaimedBound(spec)
-    raise BadInput(
-        f"claim.bound: the case claims {spec!r}, and opening a case never runs code; "
-        f"if you trust it, add --bound {shlex.quote(spec)} (in Python, pass bound=)"
-    )
+    if ":" not in spec and not allow:
+        raise BadInput(
+            f"claim.bound: there is no built-in bound {spec!r}; {suggestion(spec, BOUND_NAMES)} "
+            "(for a function of your own, add --bound file.py:name or pass bound=)"
+        )
+    return _user_bound(*permitted(spec, allow, "claim.bound", option="bound"))
+
+
+def _user_bound(spec: str, function: object) -> ClaimedBound:
+    if not callable(function):
+        raise BadInput(f"bound: {spec} is not a function; name one that takes a case and returns a number")
+    return ClaimedBound(spec, function)

@@ -47,7 +47,10 @@ def case_story(record: Record) -> str:
 def replay_line(path: str, case: Record) -> str:
     """The command that judges a saved case again. It names each SPEC, since a file alone runs no code."""
     bound = case.get("claim", {}).get("bound")
-    return shlex.join(["wlc-verify", "check", path, *(["--bound", bound] if bound else [])])
+    words = ["wlc-verify", "check", path, *(["--bound", bound] if bound else [])]
+    for part in case.values():
+        words += ["--allow", part["spec"]] if isinstance(part, dict) and "spec" in part else []
+    return shlex.join(words)
 
 
 def _clipped(line: str) -> str:

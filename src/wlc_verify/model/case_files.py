@@ -14,6 +14,7 @@ import tomli_w
 
 from wlc_verify.errors import BadInput
 from wlc_verify.model.case import Case
+from wlc_verify.model.user_code import Allow, permitted
 from wlc_verify.model.validation import build
 from wlc_verify.results import FORMAT
 
@@ -23,15 +24,36 @@ _ITEM_BREAK = re.compile(r",\n *(?=\])|(?P<between>,)\n +|(?<=\[)\n +")
 CaseLike = Case | Mapping[str, Any] | str | os.PathLike[str]
 
 
-def load_case(source: CaseLike) -> Case:
-    """A Case from a Case, a dict, or the path of a TOML or JSON file."""
-    if isinstance(source, str | os.PathLike):
-        table = read_table(Path(source))
-        try:
-            return load_case(table)
-        except BadInput as error:
-            raise BadInput(f"{source}: {error}") from None
-    return build(Case, without_format(source) if isinstance(source, Mapping) else source, "")
+def load_case(source: CaseLike, *, allow: Allow = ()) -> Case:
+    """A Case from a Case, a dict, or the path of a TOML or JSON file.
+
+    A target or score model that the case names by its SPEC is imported only if `allow` names it too.
+    """
+    if not isinstance(source, str | os.PathLike):
+        return _from_table(source, allow, Path())
+    table = read_table(Path(source))
+    try:
+        return _from_table(table, allow, Path(source).parent)
+    except BadInput as error:
+        raise BadInput(f"{source}: {error}") from error.__cause__
+
+
+def _from_table(table: object, allow: Allow, folder: Path) -> Case:
+    if isinstance(table, Mapping):
+        table = {key: linked(part, key, allow, folder) for key, part in without_format(table).items()}
+    return build(Case, table, "")
+
+
+def linked(part: object, where: str, allow: Allow, folder: Path) -> object:
+    """A part of a case in `folder`, with the code and the files that it names put within reach."""
+    if not isinstance(part, Mapping):
+        return part
+    if part.get("kind") in ("custom", "model") and "spec" in part and "source" not in part:
+        spec, source = permitted(part["spec"], allow, f"{where}.spec", folder)
+        return {**part, "spec": spec, "source": source}
+    if part.get("kind") == "data" and isinstance(part.get("path"), str) and "points" not in part:
+        return {**part, "path": str(folder / part["path"])}
+    return part
 
 
 def without_format(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from wlc_verify.model.values import Array
 # The score at the k-th of some noise levels. Points are columns, x[d, n], in the target's own axes:
 # NumPy is several times faster with the long axis last. It returns a new array.
 Scores = Callable[[int, Array], Array]
+
+Label = Literal["proved", "estimated"]
+LABELLED = ("alpha0", "M0", "L0", "L1")
 
 
 class Regularity(NamedTuple):
@@ -35,6 +38,8 @@ class Family(ABC):
     """A target. Everything but `score` and `mean` is in its own axes, where its algebra is simplest."""
 
     kind: str
+    # One one-dimensional target for each own axis, if the target is given as their product.
+    factors: "tuple[Family, ...] | None" = None
 
     @property
     @abstractmethod
@@ -61,13 +66,32 @@ class Family(ABC):
         """Centres [n, d] and unit directions [n, d] about which Assumption 1 has the least room."""
 
     @property
+    def estimated(self) -> frozenset[str]:
+        """Those of alpha0, M0, L0 and L1 that come from a numerical search. The others are proved."""
+        return frozenset()
+
+    @property
+    def labels(self) -> dict[str, Label]:
+        return {name: "estimated" if name in self.estimated else "proved" for name in LABELLED}
+
+    def reexamined(self) -> "Family":
+        """An equal target whose estimated constants come from a much finer search; itself if it has none.
+
+        A bound that rests on estimates is judged again on this before it is blamed.
+        """
+        return self
+
+    @property
     def axes(self) -> Array | None:
         """The own axes as the columns of an orthogonal matrix; None where they are the coordinates."""
         return None
 
     @property
     def modes(self) -> int:
-        """The number of components, which the cost of a score grows with."""
+        """The number of components or peaks; for a product, the most along one axis.
+
+        A score costs about dim × modes for each point.
+        """
         return 1
 
     @property
@@ -78,11 +102,6 @@ class Family(ABC):
     @property
     def gaussian_variances(self) -> Array | None:
         """The variances along the own axes, if the target is a Gaussian."""
-        return None
-
-    @property
-    def factors(self) -> "tuple[Family, ...] | None":
-        """One one-dimensional target for each own axis, if the target is their product and no Gaussian."""
         return None
 
     def quantiles(self, normal: Array) -> Array | None:

@@ -1,5 +1,6 @@
 """W2 ≤ E0 + E1 + E2 + E_stop, term by term. docs/bound.md has the proof and names the symbols."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,17 +8,14 @@ import numpy as np
 
 from wlc_verify.model.case import Case
 from wlc_verify.model.schedules import Levels
-from wlc_verify.model.schemes import exponential
-from wlc_verify.model.targets.family import Regularity
-from wlc_verify.model.values import Array
-from wlc_verify.theory.quadrature import Steps, integrate_steps
-from wlc_verify.theory.regularity import Envelope, amplification, initial_error, times, weak_log_concavity
+from wlc_verify.model.targets.family import Family, Regularity
+from wlc_verify.theory.factored import Factors, factors_apply
+from wlc_verify.theory.regularity import initial_error, times
+from wlc_verify.theory.rounding import expected_rounding
+from wlc_verify.theory.stepping import Stepping
+from wlc_verify.theory.whole import Sums, second_moment, whole_sums
 
-BOUND_NAMES = ("standard", "sharp")
-
-_L1_TOLERANCE = 5e-4
-_E1_TOLERANCE = 2e-3
-_PANEL_RATIO = 1.25  # of λ between the ends of a first panel
+BOUND_NAMES = ("standard", "sharp", "factored")
 
 
 class Constants(NamedTuple):
@@ -68,83 +66,36 @@ def claimed_regularity(case: Case) -> Regularity:
     )
 
 
-@np.errstate(all="ignore")
+def stopping_error(target: Family, end: Levels) -> float:
+    shrinkage = math.expm1(-end.G / 2) * end.preserves_variance  # a − 1
+    return math.sqrt(shrinkage**2 * second_moment(target) + target.dim * end.noise)
+
+
 def promise(case: Case) -> Promise:
-    """Both bounds at once, because they share their quadrature nodes."""
-    target, schedule, grid = case.target, case.schedule, case.grid
-    constants = claimed_regularity(case)
-    offset = float(np.linalg.norm(target.own_mean))
-    second_moment = target.variance + offset**2
-    start, before, end = (grid.levels.at(index) for index in (0, slice(None, -1), -1))
+    """Every bound that applies. The case keeps it, because users' bounds ask for it again."""
+    kept: dict[str, Promise] = vars(case)
+    if "_promise" not in kept:
+        kept["_promise"] = _promise(case)
+    return kept["_promise"]
 
-    def envelopes(levels: Levels) -> tuple[Envelope, Envelope]:
-        """`standard` takes the assumptions as stated; `sharp` takes U0 and moves with the mean."""
-        alpha, M = weak_log_concavity(constants, levels)
-        kappa, drift = alpha - M, initial_error(constants, np.sqrt(second_moment), levels, start)
-        return (
-            Envelope.of(target.dim, kappa, constants.L0, second_moment, levels, drift),
-            Envelope.of(target.dim, kappa, constants.U0, target.variance, levels, drift),
-        )
 
-    def integrands(t: Array, step: Steps) -> Array:
-        levels = schedule.levels(t)
-        A, B, B_centred = target.time_rates(levels)
-        plain, moving = envelopes(levels)
-        half_g2 = levels.g2 / 2
-        omega = schedule.score_weight(np.maximum(levels.G - grid.levels.G[step + 1], 0))
-        W = half_g2 * grid.levels.scale[step + 1] / levels.scale
-        score_speed = A * moving.size() + B_centred + moving.lipschitz(0, 1) * moving.norm(levels.f, half_g2)
-        return np.array(
-            [A, B, W * (1 + plain.size()), omega * plain.norm(levels.f, half_g2), omega * score_speed]
-        )
-
-    rho, w = case.coefficients
-    plain, moving = envelopes(before)
-    P_plain, P_moving = amplification(plain.lipschitz(rho, w)), amplification(moving.lipschitz(rho, w))
-    h, score_lipschitz = grid.widths, plain.lipschitz(0, 1)
-    importance = np.array([P_plain * h, P_plain * score_lipschitz, P_moving])
-
-    def tolerable(integrals: Array) -> Array:
-        """An error matters where it could move L1, or is a visible part of E1."""
-        rates, parts = integrals[:2], integrals[2:]
-        room = (1 + _L1_TOLERANCE) * np.fmax.reduce(rates / h, axis=None) * h - rates
-        typical = (importance * parts).sum(axis=1, keepdims=True) / (importance * min(len(h), 16))
-        return np.concatenate([room, _E1_TOLERANCE * np.fmax(parts, typical)])
-
-    A, B, frozen_time, frozen_place, sharp_local = integrate_steps(
-        integrands, grid.times, _breaks(case, constants), tolerable
-    )
-    rates = np.where(h > 0, np.maximum(A, B) / h, 0)
-    L1 = float(rates.max()) if case.claim.L1 is None else case.claim.L1
-    standard_local = times(L1 * h, frozen_time) + times(score_lipschitz, frozen_place)
-    if case.sampler.scheme != "exponential":
-        exact_rho, exact_w = exponential(grid)
-        standard_local += plain.norm(rho - exact_rho, w - exact_w)
-        sharp_local += (
-            moving.norm(rho - exact_rho, w - exact_w) + abs(rho - exact_rho) * before.scale * offset
-        )
-
+@np.errstate(all="ignore")
+def _promise(case: Case) -> Promise:
+    target, constants, stepping = case.target, claimed_regularity(case), Stepping.of(case)
+    start, end = case.grid.levels.at(0), case.grid.levels.at(-1)
     size = case.score_error.size if case.score_error else 0.0
     score_error = size if case.claim.score_error is None else case.claim.score_error
-    E0 = float(initial_error(constants, np.sqrt(second_moment), end, start))
-    shrinkage = np.expm1(-end.G / 2) * schedule.preserves_variance  # a − 1
-    E_stop = float(np.sqrt(shrinkage**2 * second_moment + target.dim * end.noise))
+    E_stop = stopping_error(target, end)
 
-    def terms(P: Array, local: Array) -> Terms:
-        E1 = times(P, np.where(np.isnan(local), np.inf, local)).sum()
-        return Terms(E0, float(E1), float(times(score_error, times(P, np.abs(w)).sum())), E_stop)
+    def terms(E0: float, sums: Sums) -> Terms:
+        return Terms(E0, sums.E1, float(times(score_error, sums.gain)), E_stop)
 
-    return Promise(
-        Constants(constants.alpha0, constants.M0, constants.L0, L1, score_error),
-        {"standard": terms(P_plain, standard_local), "sharp": terms(P_moving, sharp_local)},
-        int(rates.argmax()),
-    )
-
-
-def _breaks(case: Case, constants: Regularity) -> Array:
-    """Times between which the integrands change little: a geometric ladder of λ from the finest scale."""
-    own, start = case.target.constants, case.grid.levels.at(0)
-    finest = 0.1 / max(constants.L0 + constants.M0, own.L0 + own.M0, case.schedule.preserves_variance)
-    top = np.log(start.noise) - 2 * np.log(start.scale)
-    ladder = np.exp(np.arange(np.log(finest), top, np.log(_PANEL_RATIO)))
-    return case.schedule.time_at(ladder)  # type: ignore[no-any-return]
+    whole = whole_sums(target, constants, stepping, case.claim.L1)
+    E0 = float(initial_error(constants, math.sqrt(second_moment(target)), end, start))
+    bounds = {"standard": terms(E0, whole.standard), "sharp": terms(E0, whole.sharp)}
+    if factors_apply(target, constants):
+        factors = Factors.of(target)
+        # Gaussians attain this bound, so it must cover its own rounding, and that of the measurement.
+        E1 = factors.E1(stepping) + 2 * expected_rounding(case)
+        bounds["factored"] = terms(factors.E0(start, end), Sums(E1, whole.sharp.gain))
+    return Promise(Constants(*constants[:3], whole.L1, score_error), bounds, whole.steepest_step)

@@ -31,3 +31,10 @@ def rounding_error(case: Case, sizes: Array, eps: float = EPS) -> float:
     if constants.M0 == 0:
         return within
     return min(carried(alpha - M), within + target.diameter * float(np.sqrt(within * np.sqrt(constants.U0))))
+
+
+def expected_rounding(case: Case) -> float:
+    """`rounding_error` before any run, for iterates as large as the exact flow's."""
+    target, levels = case.target, case.grid.levels
+    reach = float(np.linalg.norm(target.own_mean)) + target.spread
+    return rounding_error(case, reach * levels.scale + np.sqrt(target.dim * levels.noise))

@@ -21,10 +21,19 @@ def exact_samples(target: Family, normal: Array, tolerance: float) -> tuple[Arra
     return mean + _unit(target) * solution.y[:, -1].reshape(normal.shape), reached * target.spread
 
 
-def exact_path(target: Family, normal: Array, tolerance: float) -> Callable[[Array, Array], Array]:
-    """The particles that end at R(ξ), as a function from (scale[k], noise[k]) to positions [k, d, n]."""
-    solution, _ = _solve(target, normal, tolerance, dense=True)
-    unit = _unit(target)
+def exact_path(
+    target: Family, normal: Array, tolerance: float, start: tuple[float, float] | None = None
+) -> Callable[[Array, Array], Array]:
+    """The particles that end at R(ξ), as a function from (scale[k], noise[k]) to positions [k, d, n].
+
+    With `start`, a (scale, noise), they are instead those that are at σ · ξ there, as a sampler's are.
+    """
+    unit, angle, first = _unit(target), math.pi / 2, normal
+    if start is not None:
+        signal, sigma = unit * start[0], math.sqrt(start[1])
+        angle = math.atan2(sigma, signal)
+        first = (sigma * normal - start[0] * target.own_mean[:, None]) / math.hypot(signal, sigma)
+    solution, _ = _solve(target, first, tolerance, dense=True, angle=angle)
 
     def positions(scale: Array, noise: Array) -> Array:
         signal, sigma = unit * scale, np.sqrt(noise)
@@ -39,8 +48,10 @@ def _unit(target: Family) -> float:
     return math.sqrt(target.variance / target.dim)
 
 
-def _solve(target: Family, normal: Array, tolerance: float, dense: bool) -> tuple[Any, float]:
-    """Follow z, the standardised point of cos φ · X_0 + sin φ · unit · ξ, from φ = π/2 down to 0.
+def _solve(
+    target: Family, normal: Array, tolerance: float, dense: bool, angle: float = math.pi / 2
+) -> tuple[Any, float]:
+    """Follow z, the standardised point of cos φ · X_0 + sin φ · unit · ξ, from φ = `angle` down to 0.
 
     In these coordinates a round Gaussian stands still, whatever its mean and scale.
     """
@@ -64,10 +75,10 @@ def _solve(target: Family, normal: Array, tolerance: float, dense: bool) -> tupl
     # A target far from the origin has a noisy velocity, which the solver must not chase.
     floor = 100 * EPS * (10 + float(np.abs(mean).max()) / unit)
     local = max(tolerance / _GLOBAL_OVER_LOCAL, floor)
-    first_step = min(0.6, 2.5 * local ** (1 / 8))
+    first_step = min(0.6, angle, 2.5 * local ** (1 / 8))
     solution = solve_ivp(
         velocity,
-        (math.pi / 2, 0),
+        (angle, 0),
         normal.ravel(),
         method="DOP853",
         rtol=1e-13,

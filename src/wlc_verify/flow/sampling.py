@@ -1,5 +1,6 @@
 """The sampler loop."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,13 @@ class Run(NamedTuple):
     error_fourths: Array  # E|s_θ − s|⁴, for confidence limits on the former
 
 
-def run_sampler(case: Case, normal: Array, weights: Array | None = None) -> Run:
-    """Run the case's scheme from σ(T) · normal[d, n]. Norms weigh the points by `weights`, or equally."""
+def run_sampler(
+    case: Case, normal: Array, weights: Array | None = None, watch: Callable[[int, Array], None] | None = None
+) -> Run:
+    """Run the case's scheme from σ(T) · normal[d, n]. Norms weigh the points by `weights`, or equally.
+
+    `watch(k, iterates)` sees Z_k, Z_(k+1), … a block at a time, in an array that is then overwritten.
+    """
     target, levels, steps = case.target, case.grid.levels, case.sampler.steps
     rho, w = (coefficient.tolist() for coefficient in case.coefficients)
     dim, points = normal.shape
@@ -44,6 +50,8 @@ def run_sampler(case: Case, normal: Array, weights: Array | None = None) -> Run:
             s *= w[first + k]
             x = np.multiply(x, rho[first + k], out=iterates[k])
             x += s
+        if watch:
+            watch(first + 1, iterates[:count])
         size_squares[1:][block] = _squared_lengths(iterates[:count]) @ weights
         if perturb:
             squares = _squared_lengths(errors[:count])

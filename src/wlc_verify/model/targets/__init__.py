@@ -2,5 +2,11 @@
 
 from wlc_verify.model.targets.family import Family
 from wlc_verify.model.targets.mixture import Mixture
+from wlc_verify.model.targets.product import Product
+from wlc_verify.model.targets.ripple import Ripple
+from wlc_verify.model.targets.unequal import UnequalMixture
+from wlc_verify.model.targets.uniform import Uniform
 
-FAMILIES: dict[str, type[Family]] = {family.kind: family for family in (Mixture,)}
+FAMILIES: dict[str, type[Family]] = {
+    family.kind: family for family in (Mixture, Product, Uniform, Ripple, UnequalMixture)
+}

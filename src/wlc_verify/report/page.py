@@ -1,35 +1,75 @@
-"""The HTML page."""
+"""The HTML page: templates for what must be read without scripts, and packed data for the rest."""
 
-from collections import Counter
+from functools import cache
+from importlib.resources import files
 
 import jinja2
-import plotly.graph_objects as go
 
-from wlc_verify.checks.story import case_story
+from wlc_verify.checks.story import case_story, figure
+from wlc_verify.report import wording
+from wlc_verify.report.cases import Cases, case_text
+from wlc_verify.report.coverage import BANDS, coverage
+from wlc_verify.report.headlines import headline
+from wlc_verify.report.packing import packed
+from wlc_verify.report.shrinking import removed
 from wlc_verify.results import Record
 
-_MARKERS = {"holds": "circle", "violated": "x", "vacuous": "circle-open", "undecided": "diamond"}
+# Joined in this order into one script.
+_SCRIPTS = ("dom", "plots", "case_plots", "job_plots", "case_view", "scatter", "table", "main")
 
 
 def render_page(record: Record) -> str:
-    results = record.get("results", [record] if record["kind"] == "check" else [])
-    environment = jinja2.Environment(loader=jinja2.PackageLoader("wlc_verify.report"), autoescape=True)
-    return environment.get_template("index.html").render(
+    results = record["results"] if record["kind"] == "run" else []
+    cases = Cases(results)
+    template = _environment().get_template("index.html")
+    return template.render(
         record=record,
-        counts=Counter(result["verdict"] for result in results),
-        plot=_scatter(results),
-        stories=map(case_story, record.get("counterexamples", results)),
+        cases=cases,
+        coverage=coverage(cases.all),
+        jobs=sorted(
+            (result for result in results if result["kind"] != "check"),
+            key=lambda result: result["verdict"] == "holds",
+        ),
     )
 
 
-def _scatter(results: list[Record]) -> str:
-    figure = go.Figure(
-        layout={"xaxis": {"type": "log", "title": "bound"}, "yaxis": {"type": "log", "title": "W2"}}
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("wlc_verify.report"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    for verdict, marker in _MARKERS.items():
-        chosen = [result for result in results if result["verdict"] == verdict]
-        bounds = [result["bounds"][result["summary"]["bound"]]["total"] for result in chosen]
-        w2 = [result["w2"]["value"] for result in chosen]
-        figure.add_scatter(x=bounds, y=w2, mode="markers", name=verdict, marker_symbol=marker)
-    figure.add_scatter(x=[1e-4, 10], y=[1e-4, 10], mode="lines", name="W2 = bound")
-    return str(figure.to_html(full_html=False))
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {
+        "case_text": case_text,
+        "counted": wording.counted,
+        "described": wording.described,
+        "figure": figure,
+        "headline": headline,
+        "ratio": wording.ratio,
+        "removed": removed,
+        "story": case_story,
+    }
+    environment.globals |= {
+        "BANDS": BANDS,
+        "VERDICTS": wording.VERDICTS,
+        "WORDS": {"verdicts": wording.VERDICTS, "names": wording.NAMES},
+        "NAMES": wording.NAMES,
+        "plotly": _plotly,
+        "script": "\n".join(_static(f"{name}.js") for name in _SCRIPTS),
+        "style": _static("page.css"),
+    }
+    return environment
+
+
+def _static(name: str) -> str:
+    return files("wlc_verify.report").joinpath("static", name).read_text(encoding="utf-8")
+
+
+@cache
+def _plotly() -> str:
+    from plotly.offline import get_plotlyjs
+
+    return packed(get_plotlyjs(), level=2)

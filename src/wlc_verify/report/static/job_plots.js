@@ -1,0 +1,1 @@
+// The plots of check-sampler, assumptions, plan and rates.

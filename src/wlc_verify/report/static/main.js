@@ -1,0 +1,46 @@
+// Fills in what the templates left for scripts.
+
+const dataOf = (element) => JSON.parse(element.querySelector("script").textContent);
+
+/** The scatter plot, the table and the open case, which the address names so that Back and links work. */
+async function browseCases() {
+  const rows = JSON.parse(await unpacked("rows"));
+  const pick = (id) => (location.hash === `#case-${id}` ? follow() : (location.hash = `case-${id}`));
+  const scatter = scatterPlot(rows, pick);
+  const table = caseTable(rows, scatter.show, pick);
+  const details = unpacked("details").then((text) => text.split("\n"));
+
+  async function open(index) {
+    const [row, text] = [rows[index], (await details)[index]];
+    const detail = text && JSON.parse(text);
+    const rank = index > 0 ? "" : row.verdict === "violated" ? ", the worst" : row.verdict === "holds" ? ", the tightest" : "";
+    byId("case-title").replaceChildren(`Case ${row.id}${rank} `, badge(row.verdict));
+    forgetPlots(byId("case-view"));
+    byId("case-view").replaceChildren(
+      el("p.lead", detail ? `${detail.title}.` : `This page had no room for the case. It is results[${row.id}] in results.json.`, row.origin && ` From ${row.origin}.`),
+      detail ? caseView(detail, row.id) : "",
+    );
+    scatter.mark(row);
+    table.mark(row);
+  }
+
+  async function follow() {
+    const index = rows.findIndex((row) => location.hash === `#case-${row.id}`);
+    if (index < 0) return false;
+    await open(index);
+    byId("case").scrollIntoView();
+    byId("case-title").focus({ preventScroll: true });
+    return true;
+  }
+
+  addEventListener("hashchange", follow);
+  if (!(await follow())) await open(0);
+}
+
+document.documentElement.classList.add("scripts");
+document.querySelectorAll(".code").forEach(withActions);
+for (const place of document.querySelectorAll("[data-plot]")) plotted(place.dataset.plot, dataOf(place), place);
+for (const place of document.querySelectorAll("[data-case]")) place.replaceChildren(caseView(dataOf(place)));
+if (byId("rows")) await browseCases();
+await plotlyLoaded;
+document.documentElement.classList.add("ready");

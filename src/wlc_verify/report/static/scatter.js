@@ -1,0 +1,91 @@
+// W2 against the bound. SVG is slow past a few thousand points, so points that would cover each other are left out.
+
+const SYMBOLS = { vacuous: "circle-open", holds: "circle", undecided: "diamond-open", violated: "x" };
+const MAX_POINTS = 4000;
+const LOG_LIMITS = [-12, 3];
+
+function scatterPlot(rows, onPick) {
+  const canvas = byId("scatter");
+  const level = (value, spread) => (value === null ? Infinity : Math.log10(value / spread));
+  const places = new Map(rows.map((row) => [row, { x: level(row.bound, row.spread), y: level(row.w2, row.spread) }]));
+  const whole = { x: extent("x"), y: extent("y") };
+  let [chosen, picked, view, listening] = [rows, null, whole, false];
+
+  /** Whole decades around the points and the vacuous edge. A few strays must not squeeze the rest. */
+  function extent(side) {
+    const values = Float64Array.from([...places.values()], (place) => place[side]).filter(Number.isFinite).sort();
+    const stray = Math.floor(values.length / 200);
+    const [low, high] = LOG_LIMITS;
+    const top = Math.min(high, Math.max(side === "x" ? 1 : 0, Math.ceil(values.at(-1 - stray) ?? 0)));
+    return [Math.max(low, Math.min(-1, Math.floor(values[stray] ?? 0))) - 0.15, top + 0.15];
+  }
+
+  /** Points past the limits sit on the edge. */
+  const at = (row, side) => Math.min(whole[side][1] - 0.1, Math.max(whole[side][0] + 0.1, places.get(row)[side]));
+
+  /** One row for each verdict in each cell of a grid; rows come tightest first. */
+  function thinned(inView) {
+    let kept = inView;
+    for (let cells = 400; kept.length > MAX_POINTS; cells *= 0.75) {
+      const cell = (row, side) => Math.floor(cells * (at(row, side) - view[side][0]) / (view[side][1] - view[side][0]));
+      const taken = new Set();
+      kept = inView.filter((row) => taken.size < taken.add(`${row.verdict} ${cell(row, "x")} ${cell(row, "y")}`).size);
+    }
+    return kept;
+  }
+
+  function build() {
+    const inView = chosen.filter((row) => ["x", "y"].every((side) => at(row, side) >= view[side][0] && at(row, side) <= view[side][1]));
+    const kept = thinned(inView);
+    const onEdge = inView.filter((row) => ["x", "y"].some((side) => at(row, side) !== places.get(row)[side])).length;
+    byId("scatter-note").textContent = [
+      chosen.length < rows.length && `The table's filters leave ${grouped(chosen.length)} of ${grouped(rows.length)} cases.`,
+      onEdge > 0 && `${grouped(onEdge)} beyond the axes ${onEdge === 1 ? "is" : "are"} drawn on the edge.`,
+      kept.length < inView.length && `${grouped(inView.length - kept.length)} that others would cover are left out.`,
+      canHover && "Drag to zoom; double-click to go back.",
+    ].filter(Boolean).join(" ");
+
+    const coordinates = (some) => ["x", "y"].map((side) => some.map((row) => 10 ** at(row, side)));
+    const traces = Object.entries(SYMBOLS).map(([verdict, symbol]) => {
+      const some = kept.filter((row) => row.verdict === verdict).reverse();
+      return points(verdict, ...coordinates(some), verdict, symbol, {
+        size: verdict === "violated" ? 8 : 6, opacity: verdict === "violated" ? 0.9 : 0.65, customdata: some.map((row) => row.id), hoverinfo: "text",
+        hovertext: some.map((row) => `Case ${row.id}: ${verdict}<br>W2/bound = ${row.ratio}<br>${plain(row.family)}, d = ${row.dim}, ${plain(row.schedule)}`),
+      });
+    });
+    const ends = [1e-13, 1e4];
+    const side = (title, name) => logAxis(title, view[name].map((log) => 10 ** log), { range: [...view[name]], fixedrange: !canHover });
+    return {
+      traces: [
+        ...traces.filter((trace) => trace.x.length),
+        line("W2 = bound", ends, ends, "ink", { width: 1, hoverinfo: "skip" }),
+        points("open case", ...coordinates(picked ? [picked] : []), "ink", "circle-open", { size: 16, hoverinfo: "skip" }),
+      ],
+      layout: {
+        xaxis: side("bound / spread", "x"), yaxis: side("W2 / spread", "y"),
+        shapes: [band("x", 1, 10 ** whole.x[1], "vacuous", "bottom center")],
+        dragmode: canHover ? "zoom" : false,
+      },
+    };
+  }
+
+  async function redraw() {
+    await draw(canvas, build);
+    if (listening) return;
+    listening = true;
+    canvas.on("plotly_click", (event) => onPick(event.points[0].customdata));
+    canvas.on("plotly_relayout", (change) => {
+      if (!Object.keys(change).some((key) => key.includes("range"))) return;
+      const zoomed = Object.keys(change).some((key) => key.endsWith("range[0]"));
+      view = zoomed ? { x: [...canvas.layout.xaxis.range], y: [...canvas.layout.yaxis.range] } : whole;
+      redraw();
+    });
+  }
+
+  // Drawing waits until the plot is in sight, so that typing in the table's filter stays quick.
+  const refresh = () => whenInSight(canvas, redraw);
+  return {
+    show: (some) => { chosen = some; refresh(); },
+    mark: (row) => { picked = row; refresh(); },
+  };
+}

@@ -1,6 +1,7 @@
 """The ranges that confine a drawn target."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypedDict
 
@@ -16,6 +17,10 @@ class TargetOptions(TypedDict, total=False):
     M0: Range
     L0: Range
     separation: Range
+
+
+class FamilyOptions(TargetOptions, total=False):
+    families: Collection[str]
 
 
 @dataclass(frozen=True)

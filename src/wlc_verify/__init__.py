@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from wlc_verify.errors import BadInput as BadInput
     from wlc_verify.model.case import Case as Case
     from wlc_verify.model.case_files import load_case as load_case
+    from wlc_verify.pytest_plugin.recipe_tests import recipe_test as recipe_test
+    from wlc_verify.searching.merge import merge as merge
     from wlc_verify.searching.run import search as search
 
 # Names load on first use, so that `--help` and an idle pytest plugin never import NumPy.
@@ -22,8 +24,10 @@ _HOMES = {
     "check": "checks.case",
     "check_sampler": "sampler_checks.run",
     "load_case": "model.case_files",
+    "merge": "searching.merge",
     "plan": "checks.plan",
     "rates": "checks.rates",
+    "recipe_test": "pytest_plugin.recipe_tests",
     "search": "searching.run",
 }
 _SUBPACKAGES = ("adapters", "solvers", "strategies")

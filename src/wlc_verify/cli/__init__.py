@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import signal
 from importlib import import_module
 
 import click
@@ -25,4 +26,5 @@ for _module in pkgutil.iter_modules(__path__):
 
 def main() -> None:
     os.environ.update(LEAN_ENVIRONMENT | dict(os.environ))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # a cancelled CI job ends like Ctrl-C
     cli(prog_name="wlc-verify")

@@ -17,29 +17,7 @@ from wlc_verify.strategies._limits import Limits, TargetOptions
 _VARIANCES = decimals(0.05, 5)
 _CONDITIONS = (1, 1, 1, 1, 1.25, 1.25, 2, 2, 2.5, 4, 10)
 # M0/α0, rising. The bound is vacuous at the top, but that is where a wrong one is easiest to refute.
-SEPARATIONS = (
-    0.1,
-    0.25,
-    0.5,
-    0.8,
-    1,
-    1.1,
-    1.2,
-    1.3,
-    1.4,
-    1.5,
-    1.7,
-    2.1,
-    2.25,
-    2.5,
-    2.75,
-    3,
-    3.5,
-    4,
-    6,
-    9,
-    16,
-)
+SEPARATIONS = (0.1, 0.5, 1, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6, 1.7, 1.85, 2.1, 2.2, 2.3, 2.5, 2.7, 3, 4, 6, 16)
 OFFSETS = (0, 0, 0, 1, 1, -1, 2, -2, 3, 5, 10)  # in standard deviations
 _WEIGHTS = (1, 1, 2, 2, 3, 4, 5, 9, 19)
 
@@ -55,8 +33,10 @@ def mixtures(**options: Unpack[TargetOptions]) -> st.SearchStrategy[Mixture]:
     def spectra(flat: bool, single: bool) -> dict[float, tuple[float, ...]]:
         return _spectra(limits, flat, single)
 
+    fewest, most = limits.modes
+    mode_counts = (fewest, fewest, *counts(min(fewest + 1, most), most, rungs=8))
     shapes = {
-        dim: tuple(modes for modes in counts(*limits.modes, rungs=13) if spectra(dim == 1, modes == 1))
+        dim: tuple(modes for modes in mode_counts if spectra(dim == 1, modes == 1))
         for dim in counts(*limits.dims)
     }
     dims = [dim for dim in counts(*limits.dims) if shapes[dim]]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TypedDict, Unpack
 
+import numpy as np
 from hypothesis import strategies as st
 
 from wlc_verify.model.schedules import Schedule
@@ -14,37 +15,11 @@ from wlc_verify.strategies._ladders import IntRange, Range, check_names, check_r
 from wlc_verify.strategies._limits import ANY
 
 _INITIAL_ERRORS = (0.1, 0.2, 0.3, 0.5, 0.15, 0.07, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001, 0.0001)
-_EFFORTS = (
-    0,
-    0.03,
-    0.1,
-    0.2,
-    0.4,
-    0.6,
-    0.8,
-    1,
-    1.1,
-    1.2,
-    1.4,
-    1.6,
-    1.8,
-    2,
-    2.3,
-    2.6,
-    3,
-    3.5,
-    4,
-    5,
-    6,
-    7,
-    8,
-    10,
-    13,
-    20,
-)
+_EFFORTS = (0, 0.3, 1.3, 1.6, 2, 2.3, 2.6, 3, 3.3, 3.6, 4, 4.5, 5, 5.5, 6, 7, 8, 9, 10, 13, 16, 20, 50)
 _GRID_POWERS = (1.0, 1.0, 1.0, 2.0, 2.0, 3.0, 1.5, 5.0, 7.0, 0.7)
 _STOPS = (0, 0, 0, 0, 0, 0, 0, 0, 0.003, 0.03, 0.1)  # the noise that is left, over the narrowest deviation
-_AFFORDABLE_STEPS = 100
+_AFFORDABLE_STEPS = 60
+_RUNGS = np.linspace(0, 1, 16)
 
 
 class SamplerOptions(TypedDict, total=False):
@@ -57,7 +32,7 @@ class SamplerOptions(TypedDict, total=False):
 @dataclass(frozen=True)
 class SamplerLimits:
     schemes: Collection[str] = tuple(SCHEMES)
-    steps: IntRange = (1, 600)
+    steps: IntRange = (1, 1000)
     initial_error: Range = ANY
     effort: Range = ANY
 
@@ -71,10 +46,10 @@ class SamplerLimits:
         scheme, power, left = pick(draw, self.schemes), pick(draw, _GRID_POWERS), pick(draw, _STOPS)
         effort = pick(draw, confined(_EFFORTS, *self.effort))
         T = _horizon(target, schedule, pick(draw, confined(_INITIAL_ERRORS, *self.initial_error)))
-        needed = {p: _steps_needed(target, schedule, T, p) for p in (power, 2.0, 3.0, 5.0, 7.0)}
+        needed = _steps_needed(target, schedule, T)
         if needed[power] > _AFFORDABLE_STEPS and effort:
             power = min(needed, key=needed.__getitem__)
-        steps = min(max(int(rounded(effort * needed[power])), self.steps[0]), self.steps[1])
+        steps = min(max(math.ceil(rounded(effort * needed[power])), self.steps[0]), self.steps[1])
         stop = rounded(min(schedule.time_at(left**2 / target.constants.U0), T / 4), 1)
         return Sampler(scheme=scheme, T=T, steps=steps, stop=stop, grid_power=power if steps > 1 else 1.0)
 
@@ -102,9 +77,17 @@ def _horizon(target: Family, schedule: Schedule, initial_error: float) -> float:
     return rounded(schedule.time_at(max(growth - 1, 0.1) / target.constants.alpha0))
 
 
-def _steps_needed(target: Family, schedule: Schedule, T: float, power: float) -> float:
-    """A rule of thumb: resolve the time at which the noise drowns the narrowest feature."""
+def _steps_needed(target: Family, schedule: Schedule, T: float) -> dict[float, float]:
+    """For each grid power, by a rule of thumb: a step errs by the square of the variance that it removes."""
     alpha0, M0, _, U0 = target.constants
-    finest = 1 / max(U0, schedule.preserves_variance)
-    resolution: float = power * max(1.0, float(T / schedule.time_at(finest))) ** (1 / power)
-    return 1.5 * resolution * stretch(target) * (1 + min(M0 / alpha0, 6) / 2) * math.sqrt(U0 / alpha0)
+    top = float(schedule.sigma(T) / schedule.scale(T)) ** 2
+    finest = min(0.1 / max(U0, schedule.preserves_variance), top / 2)
+    times = schedule.time_at(np.concatenate([[0], finest * (top / finest) ** _RUNGS]))
+    levels = schedule.levels((times[1:] + times[:-1]) / 2)
+    signal = levels.scale**2
+    removed = levels.g2 * np.diff(times) / (signal / U0 + levels.noise)
+    between_modes = min(M0 / alpha0, 6) * signal / (signal + alpha0 * levels.noise)
+    errors = removed**2 * levels.scale * (1 + between_modes)
+    shares = np.diff((times / T) ** (1 / np.array(_GRID_POWERS))[:, None])
+    needed = 0.4 * stretch(target) * (errors / shares).sum(axis=1)
+    return dict(zip(_GRID_POWERS, needed.tolist(), strict=True))

@@ -13,6 +13,8 @@ from wlc_verify.model.targets.family import Family
 from wlc_verify.model.values import Array
 
 _TOLERANCES = (4e-4, 1e-6, 1e-10)  # relative, of W2²
+# A map that oscillates faster than any grid converges like a sample, so past some size less must do.
+_ROUGH_TOLERANCE, _ROUGH_POINTS = 0.03, 2_000
 _EDGES = np.concatenate([[-9, -7.5, -6, -5, -4, -3.25], np.linspace(-2.5, 2.5, 15), [3.25, 4, 5, 6, 7.5, 9]])
 _SPLIT = 8
 _MAX_SPLITS = 48  # panels split in one round
@@ -53,7 +55,7 @@ def quantile_intervals(
     exact, solver_error = _quantiles(target, normal)
 
     rounds, tolerances = 0, iter(_TOLERANCES)
-    tolerance = next(tolerances)
+    tolerance, rough_points = next(tolerances), _ROUGH_POINTS
     while True:
         squares = _squared_gaps(target, normal, density, output, exact, _FINE)
         coarse = _squared_gaps(
@@ -65,13 +67,14 @@ def quantile_intervals(
             yield Interval.unknown("quantile", normal.size)
             return
         spent = rounds >= _MAX_ROUNDS or normal.size * steps * target.modes > _MAX_WORK
-        if spent or error <= tolerance * total:
+        if spent or error <= (_ROUGH_TOLERANCE if normal.size > rough_points else tolerance) * total:
             # Beyond the last panels lies 2e-19 of the mass.
             error += 1e-18 * (target.diameter + float(np.abs(output - exact).max())) ** 2 * (target.modes > 1)
             limits = np.sqrt([total, max(0.0, total - error), total + error]).tolist()
             yield Interval(limits[0], limits[1], limits[2], "quantile", normal.size).widened(solver_error)
             if spent or not (tolerance := next(tolerances, 0.0)):
                 return
+            rough_points *= 4
         worst = np.argsort(-errors)[:_MAX_SPLITS]
         worst = worst[errors[worst] >= min(errors[worst[0]], tolerance * total / (2 * len(errors)))]
         new_low = (low[worst, None] + width[worst, None] * np.arange(_SPLIT) / _SPLIT).ravel()

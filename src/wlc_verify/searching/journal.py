@@ -1,0 +1,29 @@
+"""Results on disk as they come: one JSON object a line, one file a writer."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+from wlc_verify.results import Record
+
+
+def append(file: Path, records: list[Record]) -> None:
+    with file.open("a", encoding="utf-8") as lines:
+        lines.writelines(f"{json.dumps(record, allow_nan=False)}\n" for record in records)
+
+
+class Reader:
+    """Follows files that are still being written."""
+
+    def __init__(self) -> None:
+        self._offsets: dict[Path, int] = defaultdict(int)
+
+    def new_records(self, file: Path) -> list[Record]:
+        if not file.exists():
+            return []
+        with file.open("rb") as lines:
+            lines.seek(self._offsets[file])
+            # A line without its end is still being written, or was cut off by a kill.
+            whole = [line for line in lines if line.endswith(b"\n")]
+        self._offsets[file] += sum(map(len, whole))
+        return [json.loads(line) for line in whole]

@@ -21,12 +21,17 @@ def regime_shift(constants: Regularity) -> float:
     return max(0.0, (constants.M0 - constants.alpha0) / constants.alpha0**2)
 
 
+def log_stretch(constants: Regularity) -> float:
+    """M0/2α0: between two modes the flow may magnify an error by the exponential of this."""
+    return constants.M0 / (2 * constants.alpha0)
+
+
 def initial_error(constants: Regularity, norm: float, levels: Levels, start: Levels) -> Array:
     """D(t): how far the flow from σ(T)ξ is from the flow from p_T. `norm` is ‖X_0‖; `start` is at T."""
     signal, first_signal = levels.scale**2, start.scale**2
     widened = signal + constants.alpha0 * levels.noise
     first_widened = first_signal + constants.alpha0 * start.noise
-    stretch = constants.M0 / (2 * constants.alpha0) * (signal / widened - first_signal / first_widened)
+    stretch = log_stretch(constants) * (signal / widened - first_signal / first_widened)
     return norm * start.scale * np.sqrt(widened / first_widened) * np.exp(stretch)
 
 
@@ -71,3 +76,10 @@ def amplification(stretch: Array) -> Array:
     logs = np.zeros_like(stretch)
     logs[:-1] = np.cumsum(np.log(stretch[:0:-1]), axis=0)[::-1]
     return np.fmax(np.exp(logs), 0.0)
+
+
+def step_stretch(constants: Regularity, levels: Levels, rho: Array, w: Array) -> Array:
+    """γ: the Lipschitz constant of x ↦ ρ x + w s_t(x)."""
+    alpha, M = weak_log_concavity(constants, levels)
+    Lambda = 1 / (levels.scale**2 / constants.U0 + levels.noise)
+    return np.maximum(np.abs(rho - w * (alpha - M)), np.abs(rho - w * Lambda))

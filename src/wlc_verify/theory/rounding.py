@@ -17,8 +17,10 @@ def rounding_error(case: Case, sizes: Array, eps: float = EPS) -> float:
     alpha, M = weak_log_concavity(constants, before)
     Lambda = 1 / (before.scale**2 / constants.U0 + before.noise)
     reach = float(np.linalg.norm(target.own_mean)) + target.spread
+    # ρ and w are exponentials, whose relative error grows with their logarithm.
+    weight = rho * (1 + np.log(rho) / 4)
     # The last term is the score's own error: it is taken about a rounded mean, with a rounded weight.
-    scale_of_step = (rho + 1) * sizes[:-1] + sizes[1:] + rho * Lambda * np.abs(w) * before.scale * reach
+    scale_of_step = (weight + 1) * sizes[:-1] + sizes[1:] + rho * Lambda * np.abs(w) * before.scale * reach
     committed = _OPERATIONS * eps * scale_of_step
 
     def carried(kappa: Array) -> float:

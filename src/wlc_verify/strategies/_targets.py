@@ -50,6 +50,9 @@ def targets(**options: Unpack[FamilyOptions]) -> st.SearchStrategy[Family]:
 
     @st.composite
     def target(draw: st.DrawFn) -> Family:
-        return draw(found[pick(draw, ladder)])
+        kind = pick(draw, ladder)
+        # The shrinker prefers fewer draws, so the first family is drawn even where another replaces it.
+        plainest = draw(found[ladder[0]])
+        return plainest if kind == ladder[0] else draw(found[kind])
 
     return target()

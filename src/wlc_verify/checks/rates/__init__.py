@@ -79,7 +79,7 @@ def rates() -> RatesResult:
                 advice(of, at["eps"])[cell.quantity] if "eps" in at else of.value(cell.quantity, at)
             )
         divided = np.divide(values, list(map(cell.logarithm, sweep.settings)))
-        exponent, undivided = np.polyfit(np.log(sweep.x), np.log([divided, values]).T, 1)[0].tolist()
+        exponent, undivided = np.polyfit(np.log(sweep.x), np.log(np.c_[divided, values]), 1)[0].tolist()
         return {
             "target": target,
             "source": name,

@@ -35,7 +35,7 @@ def shortfalls(cells: list[Record]) -> list[str]:
 
 def improvements(cells: list[Record]) -> list[str]:
     """A sentence for each schedule and source that beats the poster's rates on both targets."""
-    gains = defaultdict(list)
+    gains: dict[tuple[str, str], list[str]] = defaultdict(list)
     for cell, sweep, series in _all_series(cells):
         if series["target"] == "gaussian":
             continue

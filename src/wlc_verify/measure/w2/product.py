@@ -19,8 +19,8 @@ from wlc_verify.model.targets.family import Family
 from wlc_verify.model.targets.mixture import Mixture
 from wlc_verify.model.targets.product import Product
 
-# A first paired look costs about as much as two axes, and one more for every eight dimensions.
-_FEW_AXES, _AXES_PAIRED_FOR_ONE = 2, 8
+# A first paired look costs about as much as one axis, and one more for every eight dimensions.
+_DIMENSIONS_PER_AXIS = 8
 _MAX_AXIS_STEPS = 10**7
 
 # The one-dimensional target and score error of an own axis, and the number of axes that have them.
@@ -83,7 +83,7 @@ def gaussian_route(case: Case) -> Iterator[Measurement]:
     target = case.target
     assert target.gaussian_variances is not None
     distinct = len(set(zip(target.own_mean.tolist(), target.gaussian_variances.tolist(), strict=True)))
-    if distinct > _FEW_AXES + target.dim // _AXES_PAIRED_FOR_ONE:
+    if distinct > 1 + target.dim // _DIMENSIONS_PER_AXIS:
         paired = paired_route(case)
         if distinct * case.sampler.steps > _MAX_AXIS_STEPS:
             yield from paired

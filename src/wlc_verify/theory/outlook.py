@@ -98,4 +98,4 @@ class Outlook:
             whole = whole_sums(target, self.constants, stepping, self.case.claim.L1)
             return whole.sharp if self.name == "sharp" else whole.standard
         stretch = step_stretch(self.constants, grid.levels.at(slice(None, -1)), rho, w)
-        return Sums(self._factors.E1(stepping), score_gain(amplification(stretch), w))
+        return Sums(self._factors.E1(stepping), float(score_gain(amplification(stretch), w)))

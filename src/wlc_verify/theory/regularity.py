@@ -51,10 +51,16 @@ class Envelope(NamedTuple):
 
     @classmethod
     def of(
-        cls, dim: int, kappa: Array, U0: float, second_moment: float, levels: Levels, drift: Array
+        cls,
+        dim: int,
+        kappa: Array,
+        U0: Array | float,
+        second_moment: Array | float,
+        levels: Levels,
+        drift: Array,
     ) -> "Envelope":
         signal = levels.scale**2
-        excess = signal * max(0.0, second_moment - dim / U0)
+        excess = signal * np.maximum(0.0, second_moment - dim / U0)
         return cls(dim, kappa, 1 / (signal / U0 + levels.noise), excess, drift)
 
     def lipschitz(self, u: Array | float, w: Array | float) -> Array:
@@ -63,8 +69,9 @@ class Envelope(NamedTuple):
 
     def norm(self, u: Array | float, w: Array | float) -> Array:
         """N: a bound on ‖u Y_t + w s_t(Y_t)‖."""
-        stationary = np.sqrt(u * u * self.excess + self.dim * (u - w * self.Lambda) ** 2 / self.Lambda)
-        return stationary + times(self.lipschitz(u, w), self.drift)
+        stiffest: Array = np.abs(u - w * self.Lambda)
+        stationary: Array = np.sqrt(u * u * self.excess + self.dim * stiffest**2 / self.Lambda)
+        return stationary + times(np.maximum(np.abs(u - w * self.kappa), stiffest), self.drift)
 
     def size(self) -> Array:
         """Ȳ = N(1, 0, t)."""
@@ -73,8 +80,8 @@ class Envelope(NamedTuple):
 
 def amplification(stretch: Array) -> Array:
     """P_k = Π_(j>k) γ_j, through logarithms so that a huge factor and a tiny one may cancel."""
-    logs = np.zeros_like(stretch)
-    logs[:-1] = np.cumsum(np.log(stretch[:0:-1]), axis=0)[::-1]
+    logs = np.zeros(stretch.shape)
+    logs[..., :-1] = np.log(stretch[..., :0:-1]).cumsum(axis=-1)[..., ::-1]
     return np.fmax(np.exp(logs), 0.0)
 
 

@@ -9,12 +9,14 @@ from wlc_verify.model.schedules import Levels
 from wlc_verify.model.schemes import Grid, exponential
 from wlc_verify.model.targets.family import Family, Regularity
 from wlc_verify.model.values import Array
+from wlc_verify.theory.narrow import integrate_narrow_steps
 from wlc_verify.theory.quadrature import Steps, integrate_steps
 from wlc_verify.theory.regularity import Envelope, amplification, initial_error, times, weak_log_concavity
 from wlc_verify.theory.stepping import Stepping
 
 _L1_TOLERANCE = 5e-4
 _E1_TOLERANCE = 2e-3
+_MANY_STEPS = 2_000  # below this, few are narrow
 _PANEL_RATIO = 1.25  # of λ between the ends of a first panel
 
 
@@ -42,65 +44,75 @@ def finest_noise(target: Family, constants: Regularity, preserves_variance: bool
     return 0.1 / max(constants.L0 + constants.M0, own.L0 + own.M0, preserves_variance)
 
 
-def score_gain(P: Array, w: Array) -> float:
-    return float(times(P, np.abs(w)).sum())
+def score_gain(P: Array, w: Array) -> Array:
+    return times(P, np.abs(w)).sum(axis=-1)  # type: ignore[no-any-return]
 
 
 def whole_sums(target: Family, constants: Regularity, stepping: Stepping, L1: float | None = None) -> Whole:
     """Both bounds at once, because they share their quadrature nodes. `L1` replaces the target's own."""
     grid, scheme, rho, w, merged = stepping
-    schedule, moment = grid.schedule, second_moment(target)
-    start, before = grid.levels.at(0), grid.levels.at(slice(None, -1))
+    schedule, moment, h = grid.schedule, second_moment(target), grid.widths
+    start, before, after = grid.levels.at(0), grid.levels.at(slice(None, -1)), grid.levels.at(slice(1, None))
+    # A row for each bound: `standard` takes the assumptions as stated, `sharp` U0 and the centred target.
+    stiffness, moments = np.array([[[constants.L0], [constants.U0]], [[moment], [target.variance]]])
+    vp = float(schedule.preserves_variance)
 
-    def envelopes(levels: Levels) -> tuple[Envelope, Envelope]:
-        """`standard` takes the assumptions as stated; `sharp` takes U0 and moves with the mean."""
+    def envelope(levels: Levels) -> Envelope:
         alpha, M = weak_log_concavity(constants, levels)
-        kappa, drift = alpha - M, initial_error(constants, math.sqrt(moment), levels, start)
-        return (
-            Envelope.of(target.dim, kappa, constants.L0, moment, levels, drift),
-            Envelope.of(target.dim, kappa, constants.U0, target.variance, levels, drift),
-        )
+        drift = initial_error(constants, math.sqrt(moment), levels, start)
+        return Envelope.of(target.dim, alpha - M, stiffness, moments, levels, drift)
+
+    def factors(levels: Levels) -> Array:
+        """What each integrand has of t alone: A, B, `standard`'s two parts and `sharp`'s one."""
+        A, B, B_centred = target.time_rates(levels)
+        both, half_g2 = envelope(levels), levels.g2 / 2
+        size, speed = both.size(), half_g2 * both.norm(vp, 1.0)
+        score_speed = A * size[1] + B_centred + np.maximum(abs(both.kappa), both.Lambda[1]) * speed[1]
+        return np.array([A, B, half_g2 / levels.scale * (1 + size[0]), speed[0], score_speed])
+
+    def weigh(rows: Array, levels: Levels, step: Steps) -> Array:
+        rows[3:] *= schedule.score_weight(np.maximum(levels.G - after.G[step], 0))  # Ω_k(t)
+        return rows
 
     def integrands(t: Array, step: Steps) -> Array:
         levels = schedule.levels(t)
-        A, B, B_centred = target.time_rates(levels)
-        plain, moving = envelopes(levels)
-        half_g2 = levels.g2 / 2
-        omega = schedule.score_weight(np.maximum(levels.G - grid.levels.G[step + 1], 0))
-        W = half_g2 * grid.levels.scale[step + 1] / levels.scale
-        score_speed = A * moving.size() + B_centred + moving.lipschitz(0, 1) * moving.norm(levels.f, half_g2)
-        return np.array(
-            [A, B, W * (1 + plain.size()), omega * plain.norm(levels.f, half_g2), omega * score_speed]
-        )
+        return weigh(factors(levels), levels, step)
 
-    plain, moving = envelopes(before)
-    P_plain, P_moving = amplification(plain.lipschitz(rho, w)), amplification(moving.lipschitz(rho, w))
-    h, score_lipschitz = grid.widths, plain.lipschitz(0, 1)
-    importance = np.array([P_plain * h, P_plain * score_lipschitz, P_moving])
+    both = envelope(before)
+    P, score_lipschitz = amplification(both.lipschitz(rho, w)), np.maximum(abs(both.kappa), both.Lambda[0])
 
-    def tolerable(integrals: Array) -> Array:
-        """An error matters where it could move L1, or is a visible part of E1."""
-        rates, parts = integrals[:2], integrals[2:]
-        room = (1 + _L1_TOLERANCE) * np.fmax.reduce(rates / h, axis=None) * h - rates
-        typical = (importance * parts).sum(axis=1, keepdims=True) / (importance * min(len(h), 16))
-        return np.concatenate([room, _E1_TOLERANCE * np.fmax(parts, typical)])
+    def integrate(chosen: Steps | slice) -> Array:
+        P_plain, P_moving = P[:, chosen]
+        width, frozen = h[chosen], P_plain * after.scale[chosen]
+        importance = np.array([frozen * width, P_plain * score_lipschitz[chosen], P_moving])
 
-    A, B, frozen_time, frozen_place, sharp_local = integrate_steps(
-        integrands, grid.times, _breaks(target, constants, grid), tolerable
-    )
+        def tolerable(integrals: Array) -> Array:
+            """An error matters where it could move L1, or is a visible part of E1."""
+            rates, parts = integrals[:2], integrals[2:]
+            room = (1 + _L1_TOLERANCE) * np.fmax.reduce(rates / width, axis=None) * width - rates
+            typical = (importance * parts).sum(axis=1, keepdims=True) / (importance * min(len(width), 16))
+            return np.concatenate([room, _E1_TOLERANCE * np.fmax(parts, typical)])
+
+        return integrate_steps(integrands, grid.times, _breaks(target, constants, grid), tolerable, chosen)
+
+    if len(h) < _MANY_STEPS:
+        integrals = integrate(slice(None))
+    else:
+        integrals, good = integrate_narrow_steps(factors, weigh, grid)
+        integrals[:, ~good] = integrate(np.flatnonzero(~good))
+
+    A, B, frozen_time, frozen_place, sharp_local = integrals
     rates = np.where(h > 0, np.maximum(A, B) / h, 0)
     L1 = float(rates.max()) if L1 is None else L1
-    standard_local = times(L1 * h, frozen_time) + times(score_lipschitz, frozen_place)
+    standard_local = times(L1 * h * after.scale, frozen_time) + times(score_lipschitz, frozen_place)
+    local = np.array([standard_local, sharp_local])
     if scheme != "exponential":
         exact_rho, exact_w = exponential(grid)
-        standard_local += plain.norm(rho - exact_rho, w - exact_w)
-        sharp_local += moving.norm(rho - exact_rho, w - exact_w)
-        sharp_local += abs(rho - exact_rho) * before.scale * np.linalg.norm(target.own_mean)
-
-    def sums(P: Array, local: Array) -> Sums:
-        return Sums(float(times(P, np.fmin(local / merged, np.inf)).sum()), score_gain(P, w))
-
-    return Whole(sums(P_plain, standard_local), sums(P_moving, sharp_local), L1, int(rates.argmax()))
+        local += both.norm(rho - exact_rho, w - exact_w)
+        local[1] += abs(rho - exact_rho) * before.scale * math.sqrt(target.own_mean @ target.own_mean)
+    E1 = times(P, np.fmin(local / merged, np.inf)).sum(axis=1)
+    standard, sharp = map(Sums, E1.tolist(), score_gain(P, w).tolist())
+    return Whole(standard, sharp, L1, int(rates.argmax()))
 
 
 def _breaks(target: Family, constants: Regularity, grid: Grid) -> Array:

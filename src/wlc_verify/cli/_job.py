@@ -35,9 +35,7 @@ def job(
                     _require_writable(report)
                     result = function(**arguments, **({"report": report} if writes_report else {}))
                     if report and not writes_report:
-                        from wlc_verify.report import write_report
-
-                        write_report(result.to_dict(), report)
+                        _write_report(result, report, arguments.get("allow", ()))
                 status = EXIT_STATUS[result.verdict]
                 story = (
                     ""
@@ -68,6 +66,13 @@ def job(
         return command
 
     return decorate
+
+
+def _write_report(result: Result, folder: Path, allow: tuple[str, ...]) -> None:
+    from wlc_verify.checks.explain import with_curves
+    from wlc_verify.report import write_report
+
+    write_report(with_curves(result.to_dict(), allow), folder)
 
 
 def _fail(kind: str, as_json: bool, message: str, status: int) -> int:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from wlc_verify.checks.explain import with_curves
 from wlc_verify.model.user_code import Allow
 from wlc_verify.report import write_report
 from wlc_verify.searching import counterexamples
@@ -49,4 +50,4 @@ def publish(found: SearchResult, folder: Path, allow: Allow = ()) -> None:
     """Save the counterexamples as case files, and write the report."""
     saved = folder / counterexamples.FOLDER
     found.counterexamples = [counterexamples.saved(record, saved) for record in found.counterexamples]
-    write_report(found.to_dict(), folder)
+    write_report(with_curves(found.to_dict(), allow), folder)

@@ -29,17 +29,12 @@ def merge(
         results=distinct(run["results"] for run in runs),
         shards=sorted({(position, count) for run in runs for position, count in run["shards"]}),
     )
-    # A note of an earlier merge may name shards that have arrived since.
-    merged.notes = [note for note in merged.notes if not note.startswith(_MISSING)]
     missing = _missing_shards(merged.shards)
-    merged.notes += [f"{_MISSING}{', '.join(missing)}."] if missing else []
+    merged.notes += [f"Missing shards: {', '.join(missing)}."] if missing else []
     merged.complete = not missing and all(run["complete"] for run in runs)
     if report is not None:
         publish(merged, Path(report), allow)
     return merged
-
-
-_MISSING = "Missing shards: "
 
 
 def _as_run(record: Record) -> Record:

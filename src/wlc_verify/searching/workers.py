@@ -1,5 +1,6 @@
 """Worker processes, each with one BLAS thread. One that dies takes only its own task with it."""
 
+import functools
 import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -65,6 +66,7 @@ class _Pools:
         return loky.ProcessPoolExecutor(
             1,
             timeout=_IDLE_SECONDS,
+            job_reducers={type(functools.cache(len)): _reduce_cached},
             env=LEAN_ENVIRONMENT,
             initializer=signal.signal,
             initargs=(signal.SIGINT, signal.SIG_IGN),  # Ctrl-C is the parent's to handle
@@ -96,3 +98,9 @@ class _Pools:
             self.pools[slot] = self._new_pool()
             future = self.pools[slot].submit(task)
         return future
+
+
+def _reduce_cached(function: Any) -> Any:
+    """Strategies close over cached local functions, which pickle would look up by name."""
+    is_local = "<locals>" in function.__qualname__
+    return (functools.cache, (function.__wrapped__,)) if is_local else function.__qualname__

@@ -11,12 +11,12 @@ from wlc_verify.model.case import Case, as_target
 from wlc_verify.model.schedules import Schedule
 from wlc_verify.strategies import _schedules, _targets
 from wlc_verify.strategies._ladders import pick
-from wlc_verify.strategies._limits import TargetOptions
+from wlc_verify.strategies._limits import FamilyOptions
 from wlc_verify.strategies._samplers import SamplerLimits, SamplerOptions
 from wlc_verify.strategies._score_errors import ScoreErrorLimits, ScoreErrorOptions
 
 
-class CaseOptions(TargetOptions, SamplerOptions, ScoreErrorOptions):
+class CaseOptions(FamilyOptions, SamplerOptions, ScoreErrorOptions):
     pass
 
 
@@ -40,9 +40,9 @@ def cases(
             raise InvalidArgument(
                 f"{name} must be a strategy; wrap a single value in hypothesis.strategies.just"
             )
-    if targets is not None and _among(options, TargetOptions):
-        raise InvalidArgument(f"pass {_among(options, TargetOptions)} to the strategy given as targets")
-    target_strategy = _targets.targets(**_among(options, TargetOptions)) if targets is None else targets
+    if targets is not None and _among(options, FamilyOptions):
+        raise InvalidArgument(f"pass {_among(options, FamilyOptions)} to the strategy given as targets")
+    target_strategy = _targets.targets(**_among(options, FamilyOptions)) if targets is None else targets
     schedule_strategy = _schedules.schedules() if schedules is None else schedules
     samplers = SamplerLimits(**_among(options, SamplerOptions))
     score_errors = ScoreErrorLimits(**_among(options, ScoreErrorOptions))

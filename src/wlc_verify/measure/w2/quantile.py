@@ -7,14 +7,15 @@ from scipy.special import ndtr, ndtri
 
 from wlc_verify.flow.exact import exact_samples
 from wlc_verify.flow.sampling import Run, run_sampler
+from wlc_verify.flow.score_errors import is_affine
 from wlc_verify.measure.w2.interval import Interval, Measurement
 from wlc_verify.model.case import Case
 from wlc_verify.model.targets.family import Family
 from wlc_verify.model.values import Array
 
 _TOLERANCES = (4e-4, 1e-6, 1e-10)  # relative, of W2²
-# A map that oscillates faster than any grid converges like a sample, so past some size less must do.
-_ROUGH_TOLERANCE, _ROUGH_POINTS = 0.03, 2_000
+# A score error can make the map rougher than any grid, so then each look is also capped in points.
+_ROUGH_POINTS = (1_000, 8_000, 40_000)
 _EDGES = np.concatenate([[-9, -7.5, -6, -5, -4, -3.25], np.linspace(-2.5, 2.5, 15), [3.25, 4, 5, 6, 7.5, 9]])
 _SPLIT = 8
 _MAX_SPLITS = 48  # panels split in one round
@@ -37,13 +38,14 @@ def quantile_route(case: Case) -> Iterator[Measurement]:
         runs.append(run_sampler(case, normal[None], weights))
         return runs[-1].output.ravel()
 
-    for w2 in quantile_intervals(case.target, sampler, case.sampler.steps):
+    rough = not is_affine(case)
+    for look, w2 in enumerate(quantile_intervals(case.target, sampler, case.sampler.steps, rough)):
         # Only the first run spans the whole line, so only its norms are the law's.
-        yield Measurement(w2, runs[0], provisional=w2.points == runs[0].output.size)
+        yield Measurement(w2, runs[0], provisional=look == 0 and (rough or len(runs) == 1))
 
 
 def quantile_intervals(
-    target: Family, sampler: Callable[[Array, Array], Array], steps: int
+    target: Family, sampler: Callable[[Array, Array], Array], steps: int, rough: bool = False
 ) -> Iterator[Interval]:
     """Ever finer intervals for W2 between the target and the law of `sampler(ξ, quadrature weights)`."""
     low, width = _EDGES[:-1], np.diff(_EDGES)
@@ -54,8 +56,7 @@ def quantile_intervals(
     output = output if sign > 0 else output[::-1, ::-1]
     exact, solver_error = _quantiles(target, normal)
 
-    rounds, tolerances = 0, iter(_TOLERANCES)
-    tolerance, rough_points = next(tolerances), _ROUGH_POINTS
+    rounds = look = 0
     while True:
         squares = _squared_gaps(target, normal, density, output, exact, _FINE)
         coarse = _squared_gaps(
@@ -67,16 +68,16 @@ def quantile_intervals(
             yield Interval.unknown("quantile", normal.size)
             return
         spent = rounds >= _MAX_ROUNDS or normal.size * steps * target.modes > _MAX_WORK
-        if spent or error <= (_ROUGH_TOLERANCE if normal.size > rough_points else tolerance) * total:
+        if spent or error <= _TOLERANCES[look] * total or (rough and normal.size > _ROUGH_POINTS[look]):
             # Beyond the last panels lies 2e-19 of the mass.
             error += 1e-18 * (target.diameter + float(np.abs(output - exact).max())) ** 2 * (target.modes > 1)
             limits = np.sqrt([total, max(0.0, total - error), total + error]).tolist()
             yield Interval(limits[0], limits[1], limits[2], "quantile", normal.size).widened(solver_error)
-            if spent or not (tolerance := next(tolerances, 0.0)):
+            look += 1
+            if spent or look == len(_TOLERANCES):
                 return
-            rough_points *= 4
         worst = np.argsort(-errors)[:_MAX_SPLITS]
-        worst = worst[errors[worst] >= min(errors[worst[0]], tolerance * total / (2 * len(errors)))]
+        worst = worst[errors[worst] >= min(errors[worst[0]], _TOLERANCES[look] * total / (2 * len(errors)))]
         new_low = (low[worst, None] + width[worst, None] * np.arange(_SPLIT) / _SPLIT).ravel()
         new_width = np.repeat(width[worst] / _SPLIT, _SPLIT)
         new_normal, new_density = _nodes(new_low, new_width)

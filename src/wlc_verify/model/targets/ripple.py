@@ -21,6 +21,7 @@ from wlc_verify.model.values import EPS, Array, Number, value
 MAX_EPSILON = 5.0  # in a trough the series cancels, and loses a factor exp(2|ε|) of its accuracy
 MAX_CURVATURE = 3_000  # |ε|ω²/α, which is about π times the number of peaks
 _ORDERS = np.arange(32.0)
+_NODES, _WEIGHTS = np.polynomial.legendre.leggauss(7)
 
 
 @value
@@ -137,12 +138,17 @@ class Ripple(Family):
         frequency, total = self.omega / root, self._masses.sum()
         waves = 1j * frequency * orders[:, None]
         ratio = math.exp(2 * abs(self.epsilon))  # the most by which the density differs from the Gaussian's
+        cell = 0.25 / max(1, frequency * max(1, math.sqrt(abs(self.epsilon))))
+        height = 1 / (total * iv(0, self.epsilon) * math.sqrt(2 * math.pi))
 
         def lower_tail(z: Array) -> tuple[Array, Array]:
-            envelope = np.exp(-z * z / 2) / total
-            mass = coefficients @ (np.exp(waves * z) * erfcx((waves - z) / math.sqrt(2))).real / 2
-            ripple = np.exp(self.epsilon * np.cos(frequency * z)) / iv(0, self.epsilon)
-            return envelope * mass, envelope * ripple / math.sqrt(2 * math.pi)
+            # The series is costly, so it gives the mass up to a cell's edge, and quadrature the rest.
+            edges, place = np.unique(np.floor(z / cell) * cell, return_inverse=True)
+            terms = (np.exp(waves * edges - edges * edges / 2) * erfcx((waves - edges) / math.sqrt(2))).real
+            half = (z - edges[place]) / 2
+            nodes = np.vstack([z - half * (1 - _NODES[:, None]), z])
+            density = height * np.exp(self.epsilon * np.cos(frequency * nodes) - nodes * nodes / 2)
+            return (coefficients @ terms)[place] / (2 * total) + half * (_WEIGHTS @ density[:-1]), density[-1]
 
         def bracket(z: Array) -> tuple[Array, Array]:
             return ndtri(ndtr(z) / ratio) - 1e-9, ndtri(np.minimum(ndtr(z) * ratio, 0.5)) + 1e-9

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: verify test test-adapters test-browser lint
+.PHONY: verify test test-adapters test-browser test-wheel test-lowest bench lint
 
 verify: .venv/installed  ## search for counterexamples and write reports/index.html
 	$(BIN)/wlc-verify run
@@ -14,6 +14,15 @@ test-adapters: .venv-adapters/installed  ## against the real diffusers
 
 test-browser: .venv/installed  ## needs chromium on PATH
 	$(BIN)/pytest tests/browser
+
+test-wheel:  ## the main job from a built wheel, in a new environment and an empty folder
+	PYTHON=$(PYTHON) .ci/wheel
+
+test-lowest:  ## the tests on the lowest declared versions
+	PYTHON=$(PYTHON) .ci/lowest
+
+bench: .venv/installed
+	$(BIN)/python benchmarks/speed.py
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -44,7 +44,8 @@ def saved(record: Record, folder: Path) -> Record:
 def _complexity(record: Record) -> tuple[int, ...]:
     case, summary = record["case"], record["summary"]
     exotic = case["target"]["kind"] != "mixture"
-    return summary["dim"], summary["modes"], exotic, case["sampler"]["steps"], len(json.dumps(case))
+    dim, modes = summary["dim"], summary["modes"]
+    return dim, max(modes, 2), exotic, modes, case["sampler"]["steps"], len(json.dumps(case))
 
 
 def _severity(record: Record, name: str) -> float:

@@ -16,7 +16,7 @@ from wlc_verify.searching.tasks import SearchTask, ShrinkTask
 from wlc_verify.searching.units import Unit
 from wlc_verify.searching.workers import Outcome
 
-_SHRINK_STARTS = 4  # the shrinker can stop at a local minimum
+_SHRINK_STARTS = 3  # the shrinker can stop at a local minimum
 _MAX_FAILED_UNITS = 5
 
 
@@ -54,7 +54,11 @@ class Progress:
             record for _, records in self._started for record in records
         )
         for name, records in violations.items():
-            for record in records[:_SHRINK_STARTS]:
+            # The cases of one unit are alike, and would end at the same minimum.
+            simplest_by_unit: dict[int, Record] = {}
+            for record in records:
+                simplest_by_unit.setdefault(id(unit_of[id(record)]), record)
+            for record in list(simplest_by_unit.values())[:_SHRINK_STARTS]:
                 yield ShrinkTask(unit_of[id(record)], record["case"], name)
 
     def follow(self, outcomes: Iterable[Outcome | None]) -> None:

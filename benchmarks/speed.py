@@ -77,9 +77,8 @@ def commands(folder):
         ["report", folder, "--report", Path(folder, "merged")],
     ):
         seconds = statistics.median(command(*arguments)[0] for _ in range(3))
-        print(
-            f"  {seconds:6.2f} s  {' '.join(word for word in arguments if isinstance(word, str) and word != folder)}"
-        )
+        words = (word for word in arguments if isinstance(word, str) and word != folder)
+        print(f"  {seconds:6.2f} s  {' '.join(words)}")
 
 
 if __name__ == "__main__":

@@ -27,11 +27,10 @@ def census(*files):
             if sharp[term] >= sharp["E_stop"]:
                 tightest[term] = max(tightest[term], record["w2"]["value"] / sharp["total"])
         schedules = {record["case"]["schedule"]["kind"] for record in found.results}
-        print(
-            f"{found.headline()}; {len(schedules)} schedules\n  of those that hold: M0 > α0 "
-            f"{np.mean(separation > 1):.0%}, M0 ≥ 2α0 {np.mean(separation >= 2):.0%}, several modes and dimensions "
-            f"{hard:.0%}; largest W2/sharp {', '.join(f'{term} {ratio:.3f}' for term, ratio in tightest.items())}"
-        )
+        print(f"{found.headline()}; {len(schedules)} schedules. Of those that hold:")
+        print(f"  M0 > α0 {np.mean(separation > 1):.0%}, M0 ≥ 2α0 {np.mean(separation >= 2):.0%},", end=" ")
+        print(f"several modes and dimensions {hard:.0%}")
+        print("  largest W2/sharp:", *(f"{term} {ratio:.3f}" for term, ratio in tightest.items()))
 
 
 def coverage(count="20000"):
@@ -59,10 +58,8 @@ def refutation(seeds="10"):
                 summary = record["summary"]
                 shapes[f"d={summary['dim']} modes={summary['modes']} {record['w2']['method']}"] += 1
         refuted = sum(share > 0 for share in shares)
-        print(
-            f"{name}: refuted in {refuted} of {seeds} by {min(shares):.1%} to {max(shares):.1%}; {dict(shapes)}",
-            flush=True,
-        )
+        print(f"{name}: {refuted} of {seeds} seeds, {min(shares):.1%} to {max(shares):.1%} of cases")
+        print(f"  shrunk to {dict(shapes)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,160 @@
+"""The bench on which a sampler is run. It keeps every run, and knows what kind of sampler it has."""
+
+import sys
+import traceback
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from wlc_verify.adapters.schedulers import Scheduler
+from wlc_verify.adapters.trial import Call, Run, Subject, Trial
+from wlc_verify.model.values import EPS, Array
+from wlc_verify.sampler_checks.findings import Claim, Finding, Interrupted, describe_call
+from wlc_verify.sampler_checks.trials import Trials
+
+POINTS = 8
+SINGLE = float(np.finfo(np.float32).eps)
+_DECLINED = (ValueError, AssertionError, NotImplementedError)
+_MOST_WARM_UP = 5  # a multistep method may decline fewer steps than this
+
+
+class Cost(NamedTuple):
+    """Lines of Python that a run executes: a measure of work that, unlike a clock, repeats."""
+
+    fixed: float
+    per_step: float
+
+    def of(self, steps: int) -> float:
+        return self.fixed + self.per_step * steps
+
+
+@cache
+def noise(dim: int) -> Array:
+    """Quantiles of N(0, 1), paired differently along each axis."""
+    nodes = ndtri((np.arange(POINTS) + 0.4) / POINTS)
+    return np.stack([np.roll(nodes[:: (-1) ** axis], 3 * axis) for axis in range(dim)], axis=1)
+
+
+class Bench:
+    def __init__(self, subject: Subject, claim: Claim, trials: Trials) -> None:
+        self.subject, self.claim, self.trials = subject, claim, trials
+        self.scheduler = subject if isinstance(subject, Scheduler) else None
+        self.unrounded = self.scheduler.unrounded() if self.scheduler else subject
+        self._runs: dict[tuple[Subject, Trial], Run] = {}
+
+    def run(self, trial: Trial, subject: Subject | None = None) -> Run:
+        key = subject or self.subject, trial
+        if key not in self._runs:
+            self._runs[key] = self.run_from(noise(trial.target.dim), trial, subject)
+        return self._runs[key]
+
+    def finished(self, trial: Trial) -> Run | None:
+        return self._runs.get((self.subject, trial))
+
+    def run_from(self, points: Array, trial: Trial, subject: Subject | None = None) -> Run:
+        """A fresh run. Whichever check asks for it, a crash or a malformed output interrupts that check."""
+        try:
+            run = (subject or self.subject).run(trial, points)
+        except (Exception, SystemExit) as error:
+            message = f"the sampler raises {type(error).__name__}: {error}"
+            failure = Finding("error", message, trial, traceback=traceback.format_exc())
+            raise Interrupted(None, failure) from error
+        output = run.output
+        if not isinstance(output, np.ndarray) or output.dtype.kind != "f" or output.shape != points.shape:
+            found = f"{output.dtype} of shape {output.shape}" if isinstance(output, np.ndarray) else None
+            message = f"the output is {found or type(output).__name__}, not floats of shape {points.shape}"
+            raise Interrupted("shape", Finding("violated", message, trial))
+        if not np.isfinite(output).all():
+            raise Interrupted("finite", _not_finite(run))
+        # The sampler may hand out a buffer that it writes again.
+        return Run(trial, run.grid, run.start, run.calls, output.copy())
+
+    def draws_noise(self) -> bool:
+        """Equal points stay equal under any state or order of calls, and scatter under fresh noise."""
+        twins = self.run_from(np.full((POINTS, 1), 0.5), self.trials.plain(12)).output.ravel().astype(float)
+        scatter = np.ptp(twins)
+        irregular = len(np.unique(twins)) > POINTS / 2 and np.ptp(np.diff(twins)) > scatter / 2
+        return bool(irregular and scatter > 1e-5)
+
+    @cached_property
+    def fewest_steps(self) -> int:
+        """The first count that the sampler does not decline on purpose."""
+        for steps in range(1, _MOST_WARM_UP + 1):
+            try:
+                self.run(self.trials.plain(steps))
+            except Interrupted as stop:
+                if isinstance(stop.__cause__, _DECLINED):
+                    continue
+            return steps
+        return 1
+
+    @cached_property
+    def precision(self) -> float:
+        """The epsilon of the coarsest type that holds the output, or the states that the model saw."""
+        run = self._probe(12)
+        seen = [run.output, *(call.x for call in run.calls[-2:])]
+        for kind in (np.float16, np.float32):
+            if any((numbers.astype(kind) == numbers).all() for numbers in seen):
+                return float(np.finfo(kind).eps)
+        return EPS
+
+    def rounding(self, steps: int, precision: float | None = None) -> float:
+        """What rounding may add to an error. By default, single precision is allowed in any sampler."""
+        return max(1e-12, (precision or max(SINGLE, self.precision)) * (12 + steps / 4))
+
+    @cached_property
+    def adaptive(self) -> bool:
+        """Whether it chooses its own steps, so that its error follows a tolerance and not the grid."""
+        if self.scheduler:
+            return False
+        coarse, fine = self._probe(12), self._probe(48)
+        other = self.run(coarse.trial._replace(target=self.trials.targets[1]))
+        times = [{call.time for call in run.calls} for run in (coarse, other, fine)]
+        return times[0] != times[1] or len(times[2]) < 1.5 * len(times[0]) > 3
+
+    @cached_property
+    def cost(self) -> Cost:
+        return cost_of(lambda steps: self.run_from(noise(1), self.trials.plain(steps, to_zero=False)))
+
+    def _probe(self, steps: int) -> Run:
+        return self.run(self.trials.plain(steps, to_zero=False))
+
+
+def cost_of(work: Callable[[int], object]) -> Cost:
+    def lines(steps: int) -> int:
+        count = 0
+
+        def trace(*_: Any) -> Any:
+            nonlocal count
+            count += 1
+            return trace
+
+        sys.settrace(trace)
+        with np.errstate(all="ignore"):
+            work(steps)
+        return count
+
+    # In a thread of its own, so that a debugger's or coverage tool's tracing is left alone.
+    with ThreadPoolExecutor(1) as thread:
+        few, more = thread.submit(lines, 12).result(), thread.submit(lines, 24).result()
+    per_step = max(more - few, 12) / 12
+    return Cost(max(few - 12 * per_step, 0), per_step)
+
+
+def _not_finite(run: Run) -> Finding:
+    def wrong(call: Call) -> bool:
+        return not (np.isfinite(call.x).all() and np.isfinite(call.time))
+
+    bad = np.count_nonzero(~np.isfinite(run.output))
+    message = f"{bad} of the {run.output.size} numbers of the output are NaN or infinite"
+    index = next((index for index, call in enumerate(run.calls) if wrong(call)), None)
+    if index is not None:
+        where = f"{describe_call(run, index)} is the first with an input that is not finite"
+    else:
+        where = f"none: all {len(run.calls)} have finite inputs, so look at the last step"
+        message += ", after a last step into σ = 0" if run.grid[-1].sigma == 0 else ""
+    return Finding("violated", message, run.trial, first_wrong_call=where)

@@ -8,7 +8,7 @@ from wlc_verify.checks.explain import interest
 from wlc_verify.model.case_files import case_toml
 from wlc_verify.report.coverage import groups
 from wlc_verify.report.packing import packed
-from wlc_verify.report.wording import described, ratio
+from wlc_verify.report.wording import described, ratio, sentence
 from wlc_verify.results import Record
 
 MAX_ROWS = 20_000
@@ -69,7 +69,7 @@ class Cases:
         optional = ("origin", "labels", "reexamined", "replay", *(["curves"] if curves else []))
         return {
             "verdict": result["verdict"],
-            "title": described(result),
+            "title": sentence(described(result)),
             "bound": result["summary"]["bound"],
             "ratio": ratio(result["summary"]["tightness"]),
             "checks": checks,

@@ -1,43 +1,28 @@
 """The top of a page: what was tested, what was found, and how much that means."""
 
 from collections import Counter
-from typing import NamedTuple
 
 from wlc_verify.checks.story import figure
-from wlc_verify.report.wording import NAMES, counted, described, family, listed, ratio
+from wlc_verify.report.job_headlines import JOB_HEADLINES
+from wlc_verify.report.wording import NAMES, Headline, broken, counted, described, family, listed, ratio
 from wlc_verify.results import Record
 
 _CLOSE = 0.5  # a case this tight would refute a bound of half the size
 
 
-class Headline(NamedTuple):
-    title: str
-    tested: str
-    found: str
-    meaning: str
-
-
 def headline(record: Record) -> Headline:
-    return {"run": _of_run, "check": _of_check}.get(record["kind"], _of_any)(record)
-
-
-def _of_any(record: Record) -> Headline:
-    return Headline(record["kind"], "", record.get("message", ""), "")
-
-
-def _broken(result: Record) -> list[Record]:
-    return [check for check in result.get("checks", ()) if check["verdict"] == "violated"]
+    return ({"run": _of_run, "check": _of_check} | JOB_HEADLINES)[record["kind"]](record)
 
 
 def _of_check(record: Record) -> Headline:
     name, tightness, verdict = record["summary"]["bound"], record["summary"]["tightness"], record["verdict"]
-    broken = _broken(record)
-    leading = broken or [check for check in record["checks"] if check["name"] == name]
+    failed = broken(record)
+    leading = failed or [check for check in record["checks"] if check["name"] == name]
     title = {
-        "holds": f"W2 is within the bound {name}",
-        "vacuous": f"The bound {name} says nothing about this case",
-        "undecided": f"The measurement cannot decide the bound {name}",
-    }.get(verdict) or f"This case breaks {listed(check['name'] for check in broken)}"
+        "holds": f"W2 is within the “{name}” bound",
+        "vacuous": f"The “{name}” bound says nothing about this case",
+        "undecided": f"The measurement cannot decide the “{name}” bound",
+    }.get(verdict) or f"This case breaks {listed(check['name'] for check in failed)}"
     if verdict == "holds":
         meaning = f"W2 is {ratio(tightness)} of the bound. " + (
             "A bound of half the size would not hold here."
@@ -46,7 +31,7 @@ def _of_check(record: Record) -> Headline:
         )
     elif verdict == "violated":
         meaning = "The gap is larger than the error of the measurement, so it is not sampling noise."
-        if any(check["name"] not in record["bounds"] for check in broken):
+        if any(check["name"] not in record["bounds"] for check in failed):
             meaning += " An assumption fails, so the bound's proof does not apply to this case."
     else:
         term = record["summary"]["dominant"]
@@ -67,7 +52,7 @@ def _of_run(record: Record) -> Headline:
     total = counted(len(results), "result" if jobs else "case")
     violated = [result for result in results if result["verdict"] == "violated"]
     names = Counter(
-        check["name"] for result in violated or record["counterexamples"] for check in _broken(result)
+        check["name"] for result in violated or record["counterexamples"] for check in broken(result)
     )
     culprits = listed(name for name, _ in names.most_common()) if names else "a claim"
 
@@ -110,18 +95,17 @@ def _span(counts: list[int], noun: str) -> str:
 
 def _found(record: Record, cases: list[Record]) -> str:
     sentences = []
-    if record["counterexamples"]:
-        first = record["counterexamples"][0]
-        sentences.append(f"{counted(len(record['counterexamples']), 'counterexample')}: {described(first)}")
-        sentences[0] += "." if len(record["counterexamples"]) == 1 else "; and more below."
+    if found := record["counterexamples"]:
+        count = "A counterexample" if len(found) == 1 else f"{len(found):,} counterexamples. The first"
+        sentences.append(f"{count}: {described(found[0])}.")
+    elif cases and not any(result["verdict"] == "violated" for result in cases):
+        sentences.append("No case breaks a bound or an assumption.")
     worst = [result["summary"]["tightness"] or 0 for result in cases if result["verdict"] == "violated"]
     held = [result["summary"]["tightness"] or 0 for result in cases if result["verdict"] == "holds"]
     if worst and max(worst) > 1:
         sentences.append(f"At worst, W2 is {ratio(max(worst))} times the bound.")
     elif held:
         sentences.append(f"In the tightest case that holds, W2 is {ratio(max(held))} of the bound.")
-    elif cases and not worst:
-        sentences.append("No case holds, and none is violated.")
     if failed := [
         job for job in record["results"] if job["kind"] != "check" and job["verdict"] == "violated"
     ]:

@@ -1,5 +1,6 @@
 """The HTML page: templates for what must be read without scripts, and packed data for the rest."""
 
+import shlex
 from functools import cache
 from importlib.resources import files
 
@@ -15,7 +16,17 @@ from wlc_verify.report.shrinking import removed
 from wlc_verify.results import Record
 
 # Joined in this order into one script.
-_SCRIPTS = ("dom", "plots", "case_plots", "job_plots", "case_view", "scatter", "table", "main")
+_SCRIPTS = (
+    "dom",
+    "plots",
+    "case_plots",
+    "sampler_plots",
+    "job_plots",
+    "case_view",
+    "scatter",
+    "table",
+    "main",
+)
 
 
 def render_page(record: Record) -> str:
@@ -46,16 +57,21 @@ def _environment() -> jinja2.Environment:
         "case_text": case_text,
         "counted": wording.counted,
         "described": wording.described,
+        "exponent": wording.exponent,
         "figure": figure,
+        "quoted": shlex.quote,
         "headline": headline,
         "ratio": wording.ratio,
         "removed": removed,
+        "sentence": wording.sentence,
+        "steps": wording.steps,
         "story": case_story,
     }
     environment.globals |= {
         "BANDS": BANDS,
         "VERDICTS": wording.VERDICTS,
-        "WORDS": {"verdicts": wording.VERDICTS, "names": wording.NAMES},
+        "WORDS": {"verdicts": wording.VERDICTS, "names": wording.NAMES, "symbols": wording.SYMBOLS},
+        "SYMBOLS": wording.SYMBOLS,
         "NAMES": wording.NAMES,
         "plotly": _plotly,
         "script": "\n".join(_static(f"{name}.js") for name in _SCRIPTS),

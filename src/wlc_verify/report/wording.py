@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from wlc_verify.results import Record
 
@@ -18,13 +19,35 @@ NAMES = {
     "E1": "discretisation",
     "E2": "score error",
     "E_stop": "early stop",
-    "alpha0": "α₀",
-    "M0": "M₀",
-    "L0": "L₀",
-    "L1": "L₁",
-    "score_error": "𝓔",
 }
+SYMBOLS = {"alpha0": "α₀", "M0": "M₀", "L0": "L₀", "L1": "L₁", "score_error": "𝓔", "eps": "ε"}
 _MAX_LISTED = 6
+
+
+class Headline(NamedTuple):
+    """What a reviewer reads first."""
+
+    title: str
+    tested: str
+    found: str
+    meaning: str
+
+
+def broken(result: Record) -> list[Record]:
+    return [check for check in result.get("checks", ()) if check["verdict"] == "violated"]
+
+
+def sentence(text: str, capital: bool = True) -> str:
+    first = text[:1].upper() if capital and text[:1].isascii() else text[:1]  # α is no A
+    return f"{first}{text[1:].rstrip('.')}."
+
+
+def steps(count: float | None) -> str:
+    return "inf" if count is None else f"{count:,.0f}" if count < 1e9 else f"{count:.2g}"
+
+
+def exponent(number: float | None) -> str:
+    return "none" if number is None else f"{number:z.2f}".replace("-", "−")
 
 
 def counted(count: int, noun: str) -> str:
@@ -53,8 +76,8 @@ def family(result: Record) -> str:
 
 def described_target(result: Record) -> str:
     kind, summary = family(result), result["summary"]
-    names = {"gaussian": "Gaussian", "mixture": f"mixture of {summary['modes']:,} Gaussians"}
-    name = names.get(kind, f"{result['case']['target'].get('spec', kind)} target")
+    names = {"gaussian": "a Gaussian", "mixture": f"a mixture of {summary['modes']:,} Gaussians"}
+    name = names.get(kind, f"the target {result['case']['target'].get('spec', f'“{kind}”')}")
     return f"{name} in {counted(summary['dim'], 'dimension')}"
 
 
@@ -65,7 +88,7 @@ def described(result: Record) -> str:
     parts = [
         described_target(result),
         f"{case['schedule']['kind']} schedule",
-        f"{counted(sampler['steps'], sampler['scheme'] + ' step')} from T = {sampler['T']:g}"
+        f"{counted(sampler['steps'], sampler['scheme'] + ' step')} from T\u00a0=\u00a0{sampler['T']:g}"
         + (f" to {sampler['stop']:g}" if sampler["stop"] else ""),
         f"{error['kind']} score error" if error else "exact score",
     ]

@@ -1,7 +1,6 @@
 // The curves of one case, as checks/explain records them.
 
 const TERM_STYLES = { E0: ["third", "dot"], E1: ["holds", "dash"], E2: ["undecided", "dashdot"] };
-const termName = (term) => `${term} ${WORDS.names[term]}`;
 
 /** The error that each term bounds, at the sampler's last step. */
 function measuredTerms({ measured, E_stop }) {
@@ -14,7 +13,7 @@ PLOTS.output = (output) => {
   if (output.x) {
     const target = line("target", output.x, output.target, "vacuous", { width: 1, fill: "tozeroy", fillcolor: `${colour("vacuous")}40` });
     return {
-      title, caption: "Densities. A small error hides under the line.",
+      title, caption: "Densities, which look alike where the error is small.",
       traces: [target, line("sampler", output.x, output.sampler, "holds")],
       layout: { xaxis: axis("x"), yaxis: axis("density", { rangemode: "tozero" }) },
     };
@@ -33,7 +32,7 @@ PLOTS.output = (output) => {
 
 PLOTS.miss = ({ quantile, miss }) => ({
   title: "Where the sampler misses",
-  caption: "Each quantile of the output, less that of the target. W2 is the root mean square of this curve.",
+  caption: "Each quantile of the output, less that of the target. W2 is this curve's root mean square under the target.",
   traces: [line("sampler − target", quantile, miss, "holds")],
   layout: { xaxis: axis("the target's quantile"), yaxis: axis("miss", { zeroline: true, rangemode: "tozero" }) },
 });
@@ -44,14 +43,14 @@ PLOTS.terms = ({ name, terms, trajectory }) => {
   const labels = shown.map((term) => `${term}<br>${WORDS.names[term]}`);
   const bounds = shown.map((term) => terms[term]);
   const errors = shown.map((term) => measured[term] === null ? null : Math.max(measured[term], trajectory.resolution));
-  const symbols = shown.map((term) => (measured[term] > trajectory.resolution ? "circle" : "triangle-left"));
-  const found = points("measured", errors, labels, "holds", "circle", { size: 11 });
+  const only = (tiny) => errors.map((error) => ((error === trajectory.resolution) === tiny ? error : null));
   return {
     title: "Each term beside the error that it bounds",
-    caption: `The gap is the slack in that term of ${name}.${symbols.includes("triangle-left") ? " ◀ is an error too small to measure." : ""}`,
+    caption: `The gap is the slack in that term of the ${name} bound.`,
     traces: [
       line("", shown.flatMap((_, at) => [errors[at], bounds[at], null]), labels.flatMap((label) => [label, label, null]), "vacuous", { showlegend: false, hoverinfo: "skip" }),
-      { ...found, marker: { ...found.marker, symbol: symbols } },
+      points("measured", only(false), labels, "holds", "circle", { size: 11 }),
+      points("too small to measure", only(true), labels, "holds", "triangle-left", { size: 11, showlegend: only(true).some(Boolean) }),
       points("bound", bounds, labels, "ink", "square-open", { size: 15 }),
     ],
     layout: { xaxis: logAxis("error", [...errors, ...bounds]), yaxis: { type: "category", range: [shown.length - 0.5, -0.5], showgrid: false } },
@@ -104,7 +103,7 @@ PLOTS.regime = ({ t, kappa, shift }) => {
     layout: {
       xaxis: logAxis("time t, from data to noise", t),
       yaxis: axis("α(t) − M(t)", { zeroline: true, rangemode: "tozero" }),
-      shapes: shift === 0 ? [] : [band("x", t[0], inRange ? shift : t.at(-1), "weakly log-concave", "top left")],
+      shapes: shift === 0 ? [] : [band("x", t[0], inRange ? shift : t.at(-1), "weakly log-concave", "bottom right")],
     },
   };
 };

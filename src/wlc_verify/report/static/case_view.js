@@ -9,8 +9,9 @@ function caseView(detail, position) {
     plots.length > 0 && el("div.card", el("div.pair", plots)),
     Object.entries(detail.curves?.missing ?? {}).map(([name, reason]) => el("p.fine", `Not drawn (${name}): ${reason}.`)),
     !detail.curves && el("p.fine", "This case has no curves here. To draw them, save its case file and run wlc-verify check on it with --report DIR."),
-    el("div.card", el("h3", "Checks"), checkList(detail), constantList(detail), detail.reexamined && el("p.fine", detail.reexamined.message)),
-    el("div.card", el("h3", "Case file"), withActions(file), detail.file.cut && el("p.fine", `Long lists are cut here. ${where}`)),
+    el("div.pair.uneven",
+      el("div.card", el("h3", "Checks"), checkList(detail), constantList(detail), detail.reexamined && el("p.fine", detail.reexamined.message)),
+      el("div.card", el("h3", "Case file"), withActions(file), detail.file.cut && el("p.fine", `Long lists are cut here. ${where}`))),
   );
 }
 
@@ -56,5 +57,5 @@ function checkList({ checks }) {
 
 function constantList({ constants, labels = {} }) {
   return el("p.constants", Object.entries(constants).map(([name, value]) =>
-    el("span", `${WORDS.names[name] ?? name} = ${figure(value)}`, labels[name] && el("span.fine", ` ${labels[name]}`))));
+    el("span", `${symbolOf(name)} = ${figure(value)}`, labels[name] && el("span.fine", ` ${labels[name]}`))));
 }

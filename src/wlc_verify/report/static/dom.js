@@ -27,6 +27,7 @@ function figure(number, digits = 4) {
   return rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e6) ? `${rounded}` : rounded.toExponential();
 }
 
+const symbolOf = (key) => WORDS.symbols[key] ?? key;
 const grouped = (count) => count.toLocaleString("en");
 
 /** The text that report/packing.py put in the element. */

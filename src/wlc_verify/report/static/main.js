@@ -17,7 +17,7 @@ async function browseCases() {
     byId("case-title").replaceChildren(`Case ${row.id}${rank} `, badge(row.verdict));
     forgetPlots(byId("case-view"));
     byId("case-view").replaceChildren(
-      el("p.lead", detail ? `${detail.title}.` : `This page had no room for the case. It is results[${row.id}] in results.json.`, row.origin && ` From ${row.origin}.`),
+      el("p.lead", detail ? detail.title : `This page had no room for the case. It is results[${row.id}] in results.json.`, row.origin && ` From “${row.origin}”.`),
       detail ? caseView(detail, row.id) : "",
     );
     scatter.mark(row);

@@ -24,12 +24,15 @@ function points(name, x, y, tone, symbol, { size = 9, ...rest } = {}) {
 
 const axis = (title, options = {}) => ({ title: { text: plain(title), standoff: 8 }, ...options });
 
-/** A log axis over `values`, labelled at powers of ten where there are enough of them. */
+/** A log axis over `values`, labelled at powers of ten, or at round numbers where it spans too few. */
 function logAxis(title, values, options = {}) {
   const logs = values.filter((value) => value > 0).map(Math.log10);
-  const decades = Math.max(...logs) - Math.min(...logs);
-  const dtick = decades >= 2 ? Math.ceil(decades / 6) : decades >= 0.7 ? "D2" : undefined;
-  return axis(title, { type: "log", dtick, minorloglabels: "complete", ...options });
+  const [low, decades] = [Math.min(...logs), Math.max(...logs) - Math.min(...logs)];
+  if (decades >= 2.5) return axis(title, { type: "log", dtick: Math.ceil(decades / 7), ...options });
+  if (!(decades >= 0.6)) return axis(title, { type: "log", ...options });
+  const digits = decades > 1.6 ? [1, 3] : [1, 2, 5];
+  const tickvals = [-1, 0, 1, 2, 3, 4].flatMap((power) => digits.map((digit) => digit * 10 ** (Math.floor(low) + power)));
+  return axis(title, { type: "log", tickvals, ticktext: tickvals.map((tick) => figure(tick)), ...options });
 }
 
 /** A shaded band of x (or of y) across the whole plot. */

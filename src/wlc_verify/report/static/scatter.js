@@ -2,7 +2,7 @@
 
 const SYMBOLS = { vacuous: "circle-open", holds: "circle", undecided: "diamond-open", violated: "x" };
 const MAX_POINTS = 4000;
-const LOG_LIMITS = [-12, 3];
+const [LOWEST, HIGHEST, HIGHEST_VACUOUS] = [-12, 12, 2]; // powers of ten
 
 function scatterPlot(rows, onPick) {
   const canvas = byId("scatter");
@@ -15,9 +15,10 @@ function scatterPlot(rows, onPick) {
   function extent(side) {
     const values = Float64Array.from([...places.values()], (place) => place[side]).filter(Number.isFinite).sort();
     const stray = Math.floor(values.length / 200);
-    const [low, high] = LOG_LIMITS;
-    const top = Math.min(high, Math.max(side === "x" ? 1 : 0, Math.ceil(values.at(-1 - stray) ?? 0)));
-    return [Math.max(low, Math.min(-1, Math.floor(values[stray] ?? 0))) - 0.15, top + 0.15];
+    const violations = rows.filter((row) => row.verdict === "violated").map((row) => places.get(row)[side]).filter(Number.isFinite);
+    const high = Math.max(side === "x" ? 1 : 0, Math.min(HIGHEST_VACUOUS, values.at(-1 - stray) ?? 0), ...violations);
+    const top = Math.min(HIGHEST, Math.ceil(high));
+    return [Math.max(LOWEST, Math.min(-1, Math.floor(values[stray] ?? 0))) - 0.15, top + 0.15];
   }
 
   /** Points past the limits sit on the edge. */
@@ -40,7 +41,7 @@ function scatterPlot(rows, onPick) {
     const onEdge = inView.filter((row) => ["x", "y"].some((side) => at(row, side) !== places.get(row)[side])).length;
     byId("scatter-note").textContent = [
       chosen.length < rows.length && `The table's filters leave ${grouped(chosen.length)} of ${grouped(rows.length)} cases.`,
-      onEdge > 0 && `${grouped(onEdge)} beyond the axes ${onEdge === 1 ? "is" : "are"} drawn on the edge.`,
+      onEdge > 0 && `${grouped(onEdge)} ${onEdge === 1 ? "case beyond the axes is" : "cases beyond the axes are"} drawn on the edge.`,
       kept.length < inView.length && `${grouped(inView.length - kept.length)} that others would cover are left out.`,
       canHover && "Drag to zoom; double-click to go back.",
     ].filter(Boolean).join(" ");
@@ -53,7 +54,7 @@ function scatterPlot(rows, onPick) {
         hovertext: some.map((row) => `Case ${row.id}: ${verdict}<br>W2/bound = ${row.ratio}<br>${plain(row.family)}, d = ${row.dim}, ${plain(row.schedule)}`),
       });
     });
-    const ends = [1e-13, 1e4];
+    const ends = [10 ** (LOWEST - 1), 10 ** (HIGHEST + 1)];
     const side = (title, name) => logAxis(title, view[name].map((log) => 10 ** log), { range: [...view[name]], fixedrange: !canHover });
     return {
       traces: [

@@ -22,7 +22,7 @@ const SEARCHED = ["id", "verdict", "term", "family", "schedule", "scheme", "erro
 
 function caseTable(rows, onFilter, onPick) {
   const [form, table] = [byId("filters"), byId("table")];
-  const columns = COLUMNS.filter(({ key }) => key !== "origin" || rows.some((row) => row.origin));
+  const columns = COLUMNS.filter(({ key }) => key !== "origin" || rows.some((row) => row.origin !== rows[0].origin));
   const cell = (tag, column, content) => el(column.style ? `${tag}.${column.style}` : tag, content);
   const headers = columns.map((column) => cell("th", column, button(column.title, () => sortBy(column))));
   let [sorted, chosen, first, picked] = [rows, rows, 0, null];

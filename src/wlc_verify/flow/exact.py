@@ -9,6 +9,7 @@ import numpy as np
 from wlc_verify.model.targets.family import Family
 from wlc_verify.model.values import EPS, Array
 
+_BLOCK = 2**17  # numbers in one solve, which keeps some thirty copies of them
 _GLOBAL_OVER_LOCAL = 20  # the solver controls the error of one step; tests hold the total to this factor
 
 
@@ -17,8 +18,13 @@ def exact_samples(target: Family, normal: Array, tolerance: float) -> tuple[Arra
     mean = target.own_mean[:, None]
     if (variances := target.gaussian_variances) is not None:
         return mean + np.sqrt(variances)[:, None] * normal, 0.0
-    solution, reached = _solve(target, normal, tolerance, dense=False)
-    return mean + _unit(target) * solution.y[:, -1].reshape(normal.shape), reached * target.spread
+    ends, worst = [], 0.0
+    width = max(1, _BLOCK // target.dim)
+    for first in range(0, normal.shape[1], width):
+        solution, reached = _solve(target, normal[:, first : first + width], tolerance, dense=False)
+        ends.append(_unit(target) * solution.y[:, -1].reshape(target.dim, -1))
+        worst = max(worst, reached)
+    return mean + np.concatenate(ends, axis=1), worst * target.spread
 
 
 def exact_path(
@@ -28,6 +34,8 @@ def exact_path(
 
     With `start`, a (scale, noise), they are instead those that are at σ · ξ there, as a sampler's are.
     """
+    if (variances := target.gaussian_variances) is not None:
+        return _gaussian_path(target.own_mean[:, None], variances[:, None], normal, start)
     unit, angle, first = _unit(target), math.pi / 2, normal
     if start is not None:
         signal, sigma = unit * start[0], math.sqrt(start[1])
@@ -40,6 +48,22 @@ def exact_path(
         z = solution.sol(np.arctan2(sigma, signal)).T.reshape(-1, *normal.shape)
         centre = scale[:, None, None] * target.own_mean[:, None]
         return centre + np.hypot(signal, sigma)[:, None, None] * z  # type: ignore[no-any-return]
+
+    return positions
+
+
+def _gaussian_path(
+    mean: Array, variances: Array, normal: Array, start: tuple[float, float] | None
+) -> Callable[[Array, Array], Array]:
+    """Each particle keeps its distance from the mean, in deviations."""
+    if start is not None:
+        normal = (math.sqrt(start[1]) * normal - start[0] * mean) / np.sqrt(
+            start[0] ** 2 * variances + start[1]
+        )
+
+    def positions(scale: Array, noise: Array) -> Array:
+        a = scale[:, None, None]
+        return a * mean + np.sqrt(a * a * variances + noise[:, None, None]) * normal
 
     return positions
 

@@ -2,6 +2,8 @@
 
 from wlc_verify.results import Record
 
+LINE_WIDTH = 110
+
 
 def aligned(rows: list[list[str]], left: int = 1) -> str:
     """The first `left` columns flush left, and the rest flush right."""

@@ -18,7 +18,7 @@ from wlc_verify.theory.whole import Sums, finest_noise, score_gain, second_momen
 LISTED_STEPS = 256  # up to here a forecast is the bound itself
 
 _LARGEST_NOISE = {True: 1e300, False: 1e99}  # λ, for VP and VE: just inside the limits of a case
-_MERGE_RATIO = 1.06  # of λ between the ends of a merged step
+_MERGE_RATIO = 1.08  # of λ between the ends of a merged step
 _MAX_STRETCH_CUTS = 2_000
 _FRACTIONS = np.concatenate([np.linspace(0, 1, 33), np.geomspace(1e-6, 1, 40)])
 

@@ -16,6 +16,10 @@ class Stepping(NamedTuple):
     # commit 1/m of what one step across them all does. Anything but 1 gives a forecast, not a bound.
     merged: Array | float = 1.0
 
+    @property
+    def is_forecast(self) -> bool:
+        return not isinstance(self.merged, float)
+
     @classmethod
     def of(cls, case: Case) -> "Stepping":
         return cls(case.grid, case.sampler.scheme, *case.coefficients)

@@ -95,10 +95,10 @@ def whole_sums(target: Family, constants: Regularity, stepping: Stepping, L1: fl
 
         return integrate_steps(integrands, grid.times, _breaks(target, constants, grid), tolerable, chosen)
 
-    if len(h) < _MANY_STEPS:
+    if len(h) < _MANY_STEPS and not stepping.is_forecast:
         integrals = integrate(slice(None))
     else:
-        integrals, good = integrate_narrow_steps(factors, weigh, grid)
+        integrals, good = integrate_narrow_steps(factors, weigh, stepping)
         integrals[:, ~good] = integrate(np.flatnonzero(~good))
 
     A, B, frozen_time, frozen_place, sharp_local = integrals

@@ -118,7 +118,8 @@ def _judged(solved: SchedulePlan, name: str) -> tuple[Verdict, str, list[Check]]
         f"{solved.problem.schedule.kind} from T = {best.T:g}, with 𝓔 ≤ {best.score_error:.4g}"
     )
     if case is None:
-        return "undecided", f"an estimate, since {best.reason}: {offer}", checks
+        hint = "; a sampler.grid_power above 1 may need far fewer" * (solved.problem.sampler.grid_power <= 1)
+        return "undecided", f"an estimate, since {best.reason}: {offer}{hint}", checks
     if best.terms.total > spread:
         return "vacuous", f"{offer}; but a constant sampler has W2 = {spread:.4g}, so lower eps", checks
     if in_full and not tried.w2.upper <= eps:

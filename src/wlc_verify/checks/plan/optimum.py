@@ -11,11 +11,12 @@ from wlc_verify.checks.counts import fewest_steps
 from wlc_verify.checks.plan.problem import filled
 from wlc_verify.model.case import MAX_WORK
 from wlc_verify.model.schemes import MAX_STEPS
+from wlc_verify.model.values import EPS
 from wlc_verify.theory.bounds import Terms
 from wlc_verify.theory.outlook import LISTED_STEPS, Outlook
 from wlc_verify.theory.regularity import log_stretch
 from wlc_verify.theory.rounding import expected_rounding
-from wlc_verify.theory.whole import Sums
+from wlc_verify.theory.whole import Sums, second_moment
 
 MAX_ESTIMATE = 10**100
 
@@ -25,6 +26,8 @@ _FORECAST_SLACK = 0.01
 _EXACT_SLACK = 0.005
 _CALIBRATION_STEPS = 5_000
 _FEW_STEPS = 8  # among so few, a bound need not fall as steps are added
+_FINEST_ERROR = 100 * EPS  # of the size of a sample
+_ROUNDING = "rounding in double precision would cost more than eps; raise eps, or centre the target"
 
 
 class Optimum(NamedTuple):
@@ -58,6 +61,9 @@ class Planner:
                 f"stopping at t = {self.outlook.case.sampler.stop:g} alone costs E_stop = "
                 f"{self.outlook.E_stop:.4g}, which is all of eps; lower sampler.stop or raise eps"
             )
+        target = self.outlook.case.target
+        if self.room < _FINEST_ERROR * math.sqrt(second_moment(target)):
+            raise NoPlan(_ROUNDING)
         steps_by_T = self._steps_by_T()
         T = min(steps_by_T, key=lambda T: (steps_by_T[T], self._spent(T, steps_by_T[T])))
         steps = steps_by_T[T]
@@ -66,7 +72,7 @@ class Planner:
         if (exact_steps := self._exact_steps(T, steps)) is not None:
             return self._guaranteed(T, exact_steps, steps_by_T)
         if steps < self.max_steps / 2:
-            raise NoPlan("rounding in double precision would cost more than eps; raise eps")
+            raise NoPlan(_ROUNDING)
         steps = int(_digits(max(steps, self.max_steps + 1), 3, ROUND_CEILING))
         reason = f"the count is past the limit of {self.max_steps:,} steps that a case may have"
         return Optimum("estimate", T, steps, *self._split(T, self.forecast(T, steps)), steps_by_T, reason)
@@ -146,7 +152,7 @@ class Planner:
     def _guaranteed(self, T: float, steps: int, steps_by_T: dict[float, int]) -> Optimum:
         """The bound is not always monotone in the steps, so smaller counts get a last chance."""
         size, terms = self._split(T, self._exact(T, steps))
-        smaller = {*range(1, _FEW_STEPS), *range(int(0.8 * steps), steps)} if steps <= LISTED_STEPS else ()
+        smaller = {*range(1, _FEW_STEPS), int(0.9 * steps), steps - 1} if steps <= LISTED_STEPS else ()
         for fewer in sorted(count for count in smaller if 0 < count < steps):
             E1, gain = self._exact(T, fewer)
             if terms.E0 + E1 + size * gain <= self.room:

@@ -3,7 +3,7 @@
 import textwrap
 
 from wlc_verify.checks.story import figure
-from wlc_verify.checks.tables import aligned, schedule_name
+from wlc_verify.checks.tables import LINE_WIDTH, aligned, schedule_name
 from wlc_verify.model.case_files import case_toml
 from wlc_verify.results import Record
 
@@ -24,7 +24,7 @@ def _rough(number: float) -> str:
 
 def plan_story(record: Record) -> str:
     plan = record["plan"]
-    parts = [f"{record['verdict'].upper()}  {record['message']}"]
+    parts = [textwrap.fill(f"{record['verdict'].upper()}  {record['message']}", LINE_WIDTH)]
     if plan["terms"]:
         rows = [
             [name, meaning, figure(plan["terms"][name]), f"{plan['shares'][name]:.1%}"]

@@ -3,7 +3,7 @@
 import textwrap
 from itertools import groupby
 
-from wlc_verify.checks.tables import aligned, schedule_name
+from wlc_verify.checks.tables import LINE_WIDTH, aligned, schedule_name
 from wlc_verify.results import Record
 
 SYMBOLS = {name: name for name in ("standard", "sharp", "E0", "E1", "E2", "T", "h", "d")} | {
@@ -13,7 +13,6 @@ SYMBOLS = {name: name for name in ("standard", "sharp", "E0", "E1", "E2", "T", "
     "exp(-T)": "e^(−T)",
 }
 _MARKS = {"same": " ", "better": "+", "worse": "!"}
-_WIDTH = 110
 
 
 def exponent_text(exponent: float) -> str:
@@ -36,13 +35,13 @@ def rates_story(record: Record) -> str:
     )
     return "\n\n".join(
         [
-            textwrap.fill(f"{record['verdict'].upper()}  {record['message']}", _WIDTH),
+            textwrap.fill(f"{record['verdict'].upper()}  {record['message']}", LINE_WIDTH),
             "\n".join(f"\n{titles[at]}\n{line}" if at in titles else line for at, line in enumerate(lines)),
-            textwrap.fill(key, _WIDTH),
-            textwrap.fill(record["finding"]["message"], _WIDTH),
+            textwrap.fill(key, LINE_WIDTH),
+            textwrap.fill(record["finding"]["message"], LINE_WIDTH),
             "The poster's rates are upper bounds. These are better:\n"
             + "\n".join(
-                textwrap.fill(line, _WIDTH, initial_indent="  ", subsequent_indent="      ")
+                textwrap.fill(line, LINE_WIDTH, initial_indent="  ", subsequent_indent="      ")
                 for line in record["better"]
             ),
         ]

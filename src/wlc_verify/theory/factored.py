@@ -87,6 +87,8 @@ def _gaussian_errors(variances: Array, means: Array, stepping: Stepping) -> Arra
         deviation = np.sqrt(v, out=v)
         defect = slope * deviation[:-1] - deviation[1:]
         local = np.sqrt((mean_defect[steps, None] * means + defect * z_mean) ** 2 + defect**2 * z_variance)
+        if stepping.is_forecast:
+            slope = (deviation[1:] + defect * share[steps, None]) / deviation[:-1]
         carried = np.cumprod(np.abs(slope[::-1]), axis=0)[::-1]
         local[:-1] *= carried[1:]
         errors += P * (share[steps] @ local)

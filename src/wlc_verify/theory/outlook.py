@@ -7,20 +7,25 @@ import numpy as np
 from scipy.optimize import brentq
 
 from wlc_verify.model.case import Case
+from wlc_verify.model.schedules import Schedule
 from wlc_verify.model.schemes import SCHEMES, Grid
 from wlc_verify.model.values import Array
 from wlc_verify.theory.bounds import claimed_regularity, stopping_error
 from wlc_verify.theory.factored import Factors
-from wlc_verify.theory.regularity import amplification, initial_error, log_stretch, step_stretch
+from wlc_verify.theory.regularity import initial_error, log_stretch, step_stretch
 from wlc_verify.theory.stepping import Stepping
-from wlc_verify.theory.whole import Sums, finest_noise, score_gain, second_moment, whole_sums
+from wlc_verify.theory.whole import Sums, carried, finest_noise, score_gain, second_moment, whole_sums
 
 LISTED_STEPS = 256  # up to here a forecast is the bound itself
 
-_LARGEST_NOISE = {True: 1e300, False: 1e99}  # λ, for VP and VE: just inside the limits of a case
 _MERGE_RATIO = 1.08  # of λ between the ends of a merged step
 _MAX_STRETCH_CUTS = 2_000
 _FRACTIONS = np.concatenate([np.linspace(0, 1, 33), np.geomspace(1e-6, 1, 40)])
+
+
+def longest_horizon(schedule: Schedule) -> float:
+    """A T just inside the limits of a case."""
+    return float(schedule.time_at(1e300 if schedule.preserves_variance else 1e99))
 
 
 class Outlook:
@@ -34,9 +39,7 @@ class Outlook:
         self._finest = finest_noise(case.target, self.constants, schedule.preserves_variance)
         self.E_stop = stopping_error(case.target, self._end)
         self.shortest = max(1.01 * stop, float(schedule.time_at(self._finest / 100)))
-        self.longest = max(
-            self.shortest, float(schedule.time_at(_LARGEST_NOISE[schedule.preserves_variance]))
-        )
+        self.longest = max(self.shortest, longest_horizon(schedule))
 
     @np.errstate(all="ignore")
     def E0(self, T: float) -> float:
@@ -84,7 +87,7 @@ class Outlook:
         start = schedule.levels(np.float64(T))
         top = np.log(start.noise) - 2 * np.log(start.scale)
         ladder = np.exp(np.arange(np.log(self._finest / 10), top, np.log(_MERGE_RATIO)))
-        count = math.ceil(min(25 * min(log_stretch(self.constants), 100) ** 2, _MAX_STRETCH_CUTS))
+        count = math.ceil(min(40 * log_stretch(self.constants), _MAX_STRETCH_CUTS))
         stretching = (count / np.arange(1, count) - 1) / self.constants.alpha0
         return schedule.time_at(np.concatenate([ladder, stretching]))  # type: ignore[no-any-return]
 
@@ -98,4 +101,6 @@ class Outlook:
             whole = whole_sums(target, self.constants, stepping, self.case.claim.L1)
             return whole.sharp if self.name == "sharp" else whole.standard
         stretch = step_stretch(self.constants, grid.levels.at(slice(None, -1)), rho, w)
-        return Sums(self._factors.E1(stepping), float(score_gain(amplification(stretch), w)))
+        return Sums(
+            self._factors.E1(stepping), float(score_gain(carried(self.constants, stepping, stretch), w))
+        )

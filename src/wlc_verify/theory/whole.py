@@ -44,6 +44,15 @@ def finest_noise(target: Family, constants: Regularity, preserves_variance: bool
     return 0.1 / max(constants.L0 + constants.M0, own.L0 + own.M0, preserves_variance)
 
 
+def carried(constants: Regularity, stepping: Stepping, stretch: Array) -> Array:
+    """P_k from γ_k. Merged steps depart from the exact flow's stretch by 1/m of what one step would."""
+    if stepping.is_forecast:
+        before, after = stepping.grid.levels.at(slice(None, -1)), stepping.grid.levels.at(slice(1, None))
+        of_flow = initial_error(constants, 1.0, after, before) / before.scale
+        stretch = of_flow * (stretch / of_flow) ** (1 / stepping.merged)
+    return amplification(stretch)
+
+
 def score_gain(P: Array, w: Array) -> Array:
     return times(P, np.abs(w)).sum(axis=-1)  # type: ignore[no-any-return]
 
@@ -79,7 +88,10 @@ def whole_sums(target: Family, constants: Regularity, stepping: Stepping, L1: fl
         return weigh(factors(levels), levels, step)
 
     both = envelope(before)
-    P, score_lipschitz = amplification(both.lipschitz(rho, w)), np.maximum(abs(both.kappa), both.Lambda[0])
+    P, score_lipschitz = (
+        carried(constants, stepping, both.lipschitz(rho, w)),
+        np.maximum(abs(both.kappa), both.Lambda[0]),
+    )
 
     def integrate(chosen: Steps | slice) -> Array:
         P_plain, P_moving = P[:, chosen]

@@ -16,6 +16,7 @@ from wlc_verify.model.schemes import Sampler
 from wlc_verify.model.score_errors import Shift
 from wlc_verify.model.user_code import Allow
 from wlc_verify.model.validation import build, build_kind
+from wlc_verify.theory.outlook import longest_horizon
 
 # One of each kind. Those of vp-linear and edm are the ones in common use.
 USUAL_SCHEDULES: tuple[dict[str, Any], ...] = (
@@ -86,4 +87,6 @@ def _schedule(table: object) -> Schedule:
 @np.errstate(all="ignore")
 def _brief(sampler: Sampler, schedule: Schedule) -> Sampler:
     """The sampler with one step, from a T that a case accepts."""
+    if 1.01 * sampler.stop > longest_horizon(schedule):
+        raise BadInput(f"sampler.stop: t = {sampler.stop:g} is past the largest T of this schedule; lower it")
     return replace(sampler, T=max(1.01 * sampler.stop, float(schedule.time_at(1.0))), steps=1)

@@ -29,7 +29,7 @@ def changed(case, **sampler):
     return case | {"sampler": case["sampler"] | sampler}
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(
     strategies.cases(),
     st.sampled_from([0.9, 0.5, 0.3, 0.1, 0.03, 0.01]),

@@ -27,6 +27,9 @@ _SAVED = Path("reports", "counterexamples")
     "--schedule", "schedules", metavar="KIND", multiple=True, help="Try only this kind. Repeatable."
 )
 @click.option("--not-to-zero", is_flag=True, help="Never end a grid at t = 0.")
+@click.option(
+    "--max-steps", type=int, help="Where the scan of step counts ends.  [default: the schedule's length]"
+)
 @click.option("--case", metavar="FILE", help="Replay one saved counterexample.")
 def command(
     spec: str,
@@ -37,6 +40,7 @@ def command(
     known_failures: tuple[str, ...],
     schedules: tuple[str, ...],
     not_to_zero: bool,
+    max_steps: int | None,
     case: str | None,
     report: Path | None,
 ) -> Result:
@@ -56,6 +60,7 @@ def command(
         known_failures=known_failures,
         schedules=schedules or None,
         to_zero=not not_to_zero,
+        max_steps=max_steps,
         case=case,
         report=report,
         save=None if report else Path(case).parent if case else _SAVED,

@@ -59,8 +59,8 @@ class Curve(NamedTuple):
 
     @property
     def order(self) -> float | None:
-        """The slope through the three finest counts."""
-        return sum(self.slopes[-2:]) / 2 if len(self.steps) >= 3 else None
+        """The slope at the finest counts, if there is another to compare it with."""
+        return self.slopes[-1] if len(self.steps) >= 3 else None
 
     def with_plateau(self) -> "Curve":
         """With the floors raised to clear any level at which the errors have stopped falling."""

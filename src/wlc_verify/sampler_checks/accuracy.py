@@ -94,14 +94,16 @@ def _judge_order(bench: Bench, trial: Trial, windows: Curves, last: bool) -> Fin
 def _reaches(curve: Curve, claim: float) -> bool:
     """An error that is about to change sign falls ever faster, which is no evidence of order."""
     before, latest = curve.slopes[-2:]
-    return min(latest, (before + latest) / 2) >= claim - ORDER_SLACK and latest - before < 1
+    return latest >= claim - ORDER_SLACK and latest - before < (1 if before >= claim - ORDER_SLACK else 0.4)
 
 
 def _falls_short(curve: Curve, claim: float) -> bool:
     """The slopes are short of the claim, and are not on their way up to it."""
-    if len(curve.steps) < 4:
-        return False
+    if len(curve.steps) == 3:  # a floor cuts it short, so only a whole order missing will do
+        return abs(curve.slopes[1] - curve.slopes[0]) < 0.15 and max(curve.slopes) < claim - 0.75
     first, before, latest = curve.slopes[-3:]
+    if curve.steps[-1] == _COUNTS[-1] and max(first, before, latest) < claim - 2 * ORDER_SLACK:
+        return True
     settling = abs(latest - before) < 0.2 and abs(before - first) < 0.4
     sinking = first > before > latest > 0.8 and curve.steps[-1] == _COUNTS[-1]
     return (settling or sinking) and max(before, latest + 2 * max(latest - before, 0)) < claim - ORDER_SLACK
@@ -130,7 +132,9 @@ def _refinements(bench: Bench, trial: Trial) -> Iterator[tuple[Run, Curves, bool
 
 
 def _floored(bench: Bench, curve: Curve, precision: float | None) -> Curve:
-    return curve._replace(floors=[bench.rounding(steps, precision) for steps in curve.steps]).with_plateau()
+    return curve._replace(
+        floors=[bench.rounding(steps, precision) / 2 for steps in curve.steps]
+    ).with_plateau()
 
 
 def _harmless(bench: Bench, run: Run, part: str) -> float:

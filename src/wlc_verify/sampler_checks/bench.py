@@ -4,7 +4,9 @@ import sys
 import traceback
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,10 +97,10 @@ class Bench:
     @cached_property
     def precision(self) -> float:
         """The epsilon of the coarsest type that holds the output, or the states that the model saw."""
-        run = self._probe(12)
-        seen = [run.output, *(call.x for call in run.calls[-2:])]
+        run = self._probe(12) or self._probe(13)
+        seen = [run.output, *(call.x for call in run.calls[-2:])] if run else []
         for kind in (np.float16, np.float32):
-            if any((numbers.astype(kind) == numbers).all() for numbers in seen):
+            if any(numbers.any() and (numbers.astype(kind) == numbers).all() for numbers in seen):
                 return float(np.finfo(kind).eps)
         return EPS
 
@@ -111,17 +113,21 @@ class Bench:
         """Whether it chooses its own steps, so that its error follows a tolerance and not the grid."""
         if self.scheduler:
             return False
-        coarse, fine = self._probe(12), self._probe(48)
-        other = self.run(coarse.trial._replace(target=self.trials.targets[1]))
-        times = [{call.time for call in run.calls} for run in (coarse, other, fine)]
-        return times[0] != times[1] or len(times[2]) < 1.5 * len(times[0]) > 3
+        runs = self._probe(12), self._probe(12, target=1), self._probe(48)
+        coarse, other, fine = ({call.time for call in run.calls} if run else set() for run in runs)
+        return all(runs) and (coarse != other or (len(coarse) > 2 and len(fine) < 1.5 * len(coarse)))
 
     @cached_property
     def cost(self) -> Cost:
-        return cost_of(lambda steps: self.run_from(noise(1), self.trials.plain(steps, to_zero=False)))
+        return cost_of(lambda steps: self.subject.run(self.trials.plain(steps, to_zero=False), noise(1)))
 
-    def _probe(self, steps: int) -> Run:
-        return self.run(self.trials.plain(steps, to_zero=False))
+    def _probe(self, steps: int, target: int = 0) -> Run | None:
+        """None if the run fails, which is for a check to report."""
+        with suppress(Interrupted):
+            return self.run(
+                self.trials.plain(steps, to_zero=False)._replace(target=self.trials.targets[target])
+            )
+        return None
 
 
 def cost_of(work: Callable[[int], object]) -> Cost:
@@ -134,14 +140,14 @@ def cost_of(work: Callable[[int], object]) -> Cost:
             return trace
 
         sys.settrace(trace)
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), suppress(Exception, SystemExit):
             work(steps)
         return count
 
     # In a thread of its own, so that a debugger's or coverage tool's tracing is left alone.
     with ThreadPoolExecutor(1) as thread:
         few, more = thread.submit(lines, 12).result(), thread.submit(lines, 24).result()
-    per_step = max(more - few, 12) / 12
+    per_step = max((more - few) / 12, 50)
     return Cost(max(few - 12 * per_step, 0), per_step)
 
 
@@ -150,7 +156,9 @@ def _not_finite(run: Run) -> Finding:
         return not (np.isfinite(call.x).all() and np.isfinite(call.time))
 
     bad = np.count_nonzero(~np.isfinite(run.output))
-    message = f"{bad} of the {run.output.size} numbers of the output are NaN or infinite"
+    message = f"at {run.trial.steps} steps, {bad} of the {run.output.size} outputs are NaN or infinite"
+    if repeated := [here for here, there in pairwise(run.grid[:-1]) if here == there]:
+        message += f", on a grid that repeats σ/a = {repeated[0].ratio:.4g}"
     index = next((index for index, call in enumerate(run.calls) if wrong(call)), None)
     if index is not None:
         where = f"{describe_call(run, index)} is the first with an input that is not finite"

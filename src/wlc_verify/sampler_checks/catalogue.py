@@ -63,6 +63,10 @@ def _allowed(bench: Bench, steps: tuple[int, ...]) -> tuple[int, ...]:
     return tuple(count for count in steps if count >= max(bench.fewest_steps, 2 if bench.scheduler else 1))
 
 
+def _up_to_limit(bench: Bench, fewest: int) -> range:
+    return range(fewest, min(bench.trials.max_steps or 99, 99) + 1)
+
+
 def _short_runs(bench: Bench, steps: tuple[int, ...], draws: int) -> Space:
     trials = bench.trials
     # The first check must see the sampler before any run with other sizes has left state in it.
@@ -86,7 +90,7 @@ def _counts(bench: Bench) -> Space:
     if not bench.scheduler:
         few = _allowed(bench, _FEW_STEPS)
         sweep[:0] = [trial(trials.targets[0], trials.schedules[0], ends.SHORT, 0, steps) for steps in few]
-    ladders = (trials.targets, trials.schedules, trials.ranges[:3], (0,), range(2 * counts.FEW, 100))
+    ladders = (trials.targets, trials.schedules, trials.ranges[:3], (0,), _up_to_limit(bench, 2 * counts.FEW))
     return Space(trial, ladders, 0 if bench.scheduler else 10, sweep=sweep)
 
 
@@ -104,7 +108,7 @@ def _last_steps(bench: Bench) -> Space:
     if bench.scheduler:
         ladder = _allowed(bench, _STEPS)
         sweep = [Trial(ends.POINT, steps) for steps in ladder]
-        return Space(Trial, ((ends.POINT,), range(ladder[0], 100)), 2, sweep=sweep)
+        return Space(Trial, ((ends.POINT,), _up_to_limit(bench, ladder[0])), 2, sweep=sweep)
     to_zero = (False, True) if trials.to_zero else (False,)
     ladders = (trials.targets[:1], trials.schedules, to_zero, _allowed(bench, _FEW_STEPS))
     corners = [(0, schedule, zero, steps) for schedule in (0, 1) for zero in (0, 1) for steps in (0, 1, -1)]

@@ -13,9 +13,9 @@ from wlc_verify.sampler_checks.findings import Finding, Interrupted, compared, f
 FEW = 8  # below this, the error of a correct method over a long range is erratic
 _WORSE = 4
 _VISIBLE = 0.01
-_USUAL = (50, 100, 128, 200, 250, 256, 500, 1000)
+_USUAL = (50, 100, 128, 200, 250, 256, 300, 400, 500, 512, 1000)
 # Budgets, in lines of Python.
-_SWEEP, _SUSPECTS, _LOOKING = 4e6, 3e6, 6e6
+_SWEEP, _SUSPECTS, _LOOKING = 4e6, 6e6, 1.5e7
 
 
 def step_counts(bench: Bench, trial: Trial) -> Finding:
@@ -50,13 +50,13 @@ def step_counts(bench: Bench, trial: Trial) -> Finding:
 @lru_cache(maxsize=1)
 def counts_to_run(bench: Bench) -> tuple[list[int], str]:
     """Every count that the budget allows and then the suspects, with a sentence that says which."""
-    most = bench.scheduler.length if bench.scheduler else _USUAL[-1]
-    budget = _SWEEP / (4 if bench.scheduler else 1)
+    most = bench.trials.max_steps or (min(bench.scheduler.length, 4000) if bench.scheduler else _USUAL[-1])
+    budget = _SWEEP / (2 if bench.scheduler else 1)
     swept = _affordable(list(range(bench.fewest_steps, min(most, 200) + 1)), bench, budget, at_least=16)
     summary = f"ran every count from {swept[0]} to {swept[-1]}"
-    suspects = list(_USUAL)
+    suspects = [most, *(steps for steps in _USUAL if steps < most)]
     if bench.scheduler:
-        suspects, looked = _suspects(bench.scheduler, bench.fewest_steps)
+        suspects, looked = _suspects(bench.scheduler, bench.fewest_steps, most)
         summary = f"{looked}; {summary}"
     further = _affordable([steps for steps in suspects if steps > swept[-1]], bench, _SUSPECTS, at_least=2)
     return swept + sorted(further), f"{summary}, and {len(further)} more up to {max(further + swept)}"
@@ -71,14 +71,14 @@ def _affordable(counts: list[int], bench: Bench, budget: float, at_least: int) -
     return chosen
 
 
-def _suspects(scheduler: Scheduler, fewest: int) -> tuple[list[int], str]:
+def _suspects(scheduler: Scheduler, fewest: int, most: int) -> tuple[list[int], str]:
     """The counts whose grid is least like that of the count before, taking turns among its features."""
-    session, most = scheduler.session(), min(scheduler.length, 4000)
+    session = scheduler.session()
     cost = cost_of(session.announce)
     every = sum(np.cumsum([cost.of(steps) for steps in range(1, most + 1)]) <= _LOOKING)
     looked = f"looked at the grid of every count up to {every}"
     # Where grids are dear, look beyond that only where the schedule's length divides differently.
-    edges = {most // parts + offset for parts in range(1, 5) for offset in (-1, 0, 1)}
+    edges = {scheduler.length // parts + offset for parts in range(1, 5) for offset in (-1, 0, 1)}
     features: dict[int, np.ndarray] = {}
     broken = []
     for steps in sorted({*range(fewest, every + 1), *(edge for edge in edges if every < edge <= most)}):

@@ -62,11 +62,22 @@ def search(space: Space, judge: Judge, seed: int) -> list[Finding]:
             try:
                 attempt_choice(corner)
             except _Failure:
-                simpler = _choices([index + 1 for index in corner])
-                _explore(simpler | st.just(corner), attempt_choice, 12, seed)
+                _descend(corner, attempt_choice)
                 raise
         _explore(_choices(sizes), attempt_choice, space.draws + 1, seed)
     return [finding for finding in findings.values() if not finding.failed] + failures[-1:]
+
+
+def _descend(choice: _Choice, test: Callable[[_Choice], None]) -> None:
+    """Lower each rung of a failing corner in turn. Hypothesis shrinks only what it has drawn itself."""
+    for position in range(len(choice)):
+        for index in range(choice[position]):
+            lower = (*choice[:position], index, *choice[position + 1 :])
+            try:
+                test(lower)
+            except _Failure:
+                choice = lower
+                break
 
 
 def _choices(sizes: Iterable[int]) -> st.SearchStrategy[_Choice]:

@@ -18,7 +18,7 @@ _MAX_CURVES = 24
 
 def command_line(subject: Subject) -> list[str] | None:
     """The words that name the sampler to `check-sampler`, if any can."""
-    named = ":" in subject.name or Path(subject.name).exists()
+    named = ":" in subject.name or (subject.style == "diffusers" and Path(subject.name).exists())
     if not named or (subject.options and not subject.options_in_name):
         return None
     style = ["--style", subject.style] if subject.style == "k-diffusion" else []
@@ -62,7 +62,7 @@ def curves(bench: Bench, outcome: Outcome) -> list[Record]:
             fitted = (
                 name == "order" and window.order is not None and (part == INTERIOR or not bench.scheduler)
             )
-            fit = {"window": [window.steps[-3], window.steps[-1]], "order": window.order} if fitted else {}
+            fit = {"window": [window.steps[-2], window.steps[-1]], "order": window.order} if fitted else {}
             label = {"label": describe(finding.trial), "part": part}
             records.append(label | curve._asdict() | {"window": None, "order": None} | fit)
     return records[:_MAX_CURVES]

@@ -19,7 +19,7 @@ from wlc_verify.model.user_code import Allow
 from wlc_verify.results import Check
 from wlc_verify.sampler_checks import records
 from wlc_verify.sampler_checks.bench import Bench
-from wlc_verify.sampler_checks.case_tables import CaseSource, read_case
+from wlc_verify.sampler_checks.case_tables import MAX_STEPS, CaseSource, read_case
 from wlc_verify.sampler_checks.catalogue import catalogue
 from wlc_verify.sampler_checks.findings import Claim
 from wlc_verify.sampler_checks.result import SamplerResult
@@ -39,6 +39,7 @@ def check_sampler(
     known_failures: Collection[str] = (),
     schedules: Collection[str] | None = None,
     to_zero: bool = True,
+    max_steps: int | None = None,
     case: CaseSource | None = None,
     report: str | os.PathLike[str] | None = None,
     save: str | os.PathLike[str] | None = None,
@@ -47,20 +48,22 @@ def check_sampler(
 
     `sampler` is a function, an adapter's result, a scheduler, a SPEC or a `scheduler_config.json`. `order`
     and `scheme` are what is claimed of it. `known_failures` names checks, as "name" or "name:steps", that
-    must fail and then do not count. `schedules` and `to_zero=False` confine the trials to what the sampler
-    is meant for. `case` replays one counterexample. Counterexamples go to the folder `save`, or else to
-    `report`/counterexamples.
+    must fail and then do not count. `schedules`, `to_zero=False` and `max_steps` confine the trials to what
+    the sampler is meant for. `case` replays one counterexample. Counterexamples go to the folder `save`, or
+    else to `report`/counterexamples.
     """
     trial, recorded = read_case(case) if case is not None else (None, None)
     if recorded:
         order, scheme = recorded.order if order is None else order, scheme or recorded.scheme
         style = style or recorded.style
     marks = [known_failures] if isinstance(known_failures, str) else list(known_failures)
-    _validate(order, scheme, seed)
+    _validate(order, scheme, seed, max_steps)
     # Dividing by σ = 0 is no fault while the output is right, whatever the caller does with warnings.
     with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
         subject = as_subject(sampler, style, recorded.mu if recorded else None)
-        bench = Bench(subject, Claim(order, scheme), Trials.for_subject(subject, schedules, to_zero))
+        bench = Bench(
+            subject, Claim(order, scheme), Trials.for_subject(subject, schedules, to_zero, max_steps)
+        )
         if bench.scheduler and scheme not in (None, "ddim"):
             raise BadInput(
                 f"scheme: a scheduler has no times for {scheme!r}; use ddim, which is Euler in σ/a"
@@ -83,7 +86,7 @@ def check_sampler(
             "schedules": schedules,
             "known_failures": marks,
         }
-        command = _command(bench, options | {"to_zero": to_zero, "case": case})
+        command = _command(bench, options | {"to_zero": to_zero, "max_steps": max_steps, "case": case})
         folder = Path(save) if save else Path(report, "counterexamples") if report else None
         result = _result(bench, outcome, marks, int(seed), command, folder)
     if report is not None:
@@ -98,7 +101,7 @@ def replay(case: str | Path, allow: Allow = ()) -> SamplerResult:
     return check_sampler(allowed_subject(read_case(case)[1], allow, Path(case).parent), case=case)
 
 
-def _validate(order: object, scheme: object, seed: object) -> None:
+def _validate(order: object, scheme: object, seed: object, max_steps: object) -> None:
     if order is not None and (
         not isinstance(order, Real) or isinstance(order, bool) or not 0 < float(order) < math.inf
     ):
@@ -107,6 +110,8 @@ def _validate(order: object, scheme: object, seed: object) -> None:
         raise BadInput(
             f"scheme: there is no scheme {scheme!r}; {suggestion(scheme, SCHEMES)}, or claim only an order"
         )
+    if max_steps is not None and max_steps not in range(50, MAX_STEPS + 1):
+        raise BadInput(f"max_steps: must be a whole number from 50 to {MAX_STEPS:,}, not {max_steps!r}")
     if not isinstance(seed, Integral) or int(seed) < 0:
         raise BadInput(f"seed: must be a whole number ≥ 0, not {seed!r}")
 
@@ -162,7 +167,9 @@ def _command(bench: Bench, options: dict[str, Any]) -> str:
             f"wlc.check_sampler(sampler, {', '.join(f'{name}={option!r}' for name, option in given.items())})"
         )
     for name, option in given.items():
-        flag = f"--{name.replace('_', '-').removesuffix('s')}"
+        flag = "--" + {"schedules": "schedule", "known_failures": "known-failure"}.get(
+            name, name.replace("_", "-")
+        )
         items = [option] if isinstance(option, str | Real | os.PathLike) else option
         words += (
             ["--not-to-zero"] if name == "to_zero" else [word for item in items for word in (flag, str(item))]

@@ -43,20 +43,23 @@ class Trials(NamedTuple):
     targets: tuple[Mixture, ...]
     schedules: tuple[Schedule | None, ...]  # None for a scheduler, which has its own
     to_zero: bool
+    max_steps: int | None  # where the scan of step counts ends
 
     @classmethod
-    def for_subject(cls, subject: Subject, names: Collection[str] | None, to_zero: bool) -> "Trials":
+    def for_subject(
+        cls, subject: Subject, names: Collection[str] | None, to_zero: bool, max_steps: int | None
+    ) -> "Trials":
         if subject.style != "native" and names is not None:
             raise BadInput(f"schedules: the style {subject.style} fixes the schedule; leave this out")
         if isinstance(subject, Scheduler):
-            return cls(tuple(_within(target, subject.clip) for target in _TARGETS), (None,), True)
+            return cls(tuple(_within(target, subject.clip) for target in _TARGETS), (None,), True, max_steps)
         offered: dict[str, Schedule] = {schedule.kind: schedule for schedule in SCHEDULES}
         chosen = [names] if isinstance(names, str) else names or offered
         for name in chosen:
             if name not in offered:
                 raise BadInput(f"schedules: there is no kind {name!r}; {suggestion(name, offered)}")
         chosen = ["edm"] if subject.style == "k-diffusion" else chosen
-        return cls(_TARGETS, tuple(offered[name] for name in chosen), to_zero)
+        return cls(_TARGETS, tuple(offered[name] for name in chosen), to_zero, max_steps)
 
     @property
     def ranges(self) -> tuple[tuple[float, float], ...]:

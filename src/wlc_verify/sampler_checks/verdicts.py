@@ -32,6 +32,9 @@ class Outcome:
         if not self.failed(name):
             self.decisive[name], self.found_by[name] = finding, found_by
 
+    def violated(self, name: str) -> bool:
+        return name in self.decisive and self.decisive[name].verdict == "violated"
+
     def failed(self, name: str) -> bool:
         return name in self.decisive and self.decisive[name].failed
 
@@ -40,21 +43,20 @@ def run_checks(bench: Bench, seed: int, known: Collection[str]) -> Outcome:
     outcome, checks = Outcome(), catalogue(bench)
     _refuse_noise(bench)
     for name, check in checks.items():
-        blocking = [need for need in _FOUNDATIONS if outcome.failed(need) and need not in known]
-        blocking += [need for need in check.needs if outcome.failed(need)]
-        blocking += [other for other, by in outcome.found_by.items() if by in check.needs and by != other]
+        blocking = [need for need in _FOUNDATIONS if outcome.violated(need) and need not in known]
+        blocking += [need for need in check.needs if outcome.violated(need)]
         crashed = any(finding.verdict == "error" for finding in outcome.decisive.values())
         if blocking:
             outcome.skipped[name] = f"{blocking[0]} failed"
         elif name == "predictions" and not offered_predictions(bench):
             outcome.skipped[name] = "the scheduler offers one prediction type"
-        elif not outcome.failed(name):
-            try:
-                findings = search(check.space(bench), partial(_judge, bench, outcome, name, crashed), seed)
-            except Interrupted as stop:  # in a run that sizes up the sampler
-                findings = [_redirected(outcome, name, crashed, stop)]
+        else:
+            findings = search(check.space(bench), partial(_judge, bench, outcome, name, crashed), seed)
             outcome.findings[name] = findings
-            outcome.settle(name, _summary(bench, name, findings), name)
+            summary = _summary(bench, name, findings)
+            if summary.verdict == "violated":  # simpler than any that another check came upon
+                outcome.decisive.pop(name, None)
+            outcome.settle(name, summary, name)
     return outcome
 
 
@@ -85,24 +87,18 @@ def _judge(bench: Bench, outcome: Outcome, name: str, crashed: bool, trial: Tria
     try:
         return catalogue(bench)[name].judge(bench, trial)
     except Interrupted as stop:
-        return _redirected(outcome, name, crashed, stop)
-
-
-def _redirected(outcome: Outcome, name: str, crashed: bool, stop: Interrupted) -> Finding:
-    """A failure goes to the check that it belongs to, and a crash is shown once."""
-    if stop.check == name or (stop.check is None and not crashed):
-        return stop.finding
-    if stop.check is not None and not (name == "repeatable" and stop.check == "finite"):
-        outcome.settle(stop.check, stop.finding, name)
-    return Finding(
-        "undecided", f"cannot be judged where {stop}", stop.finding.trial, curves=stop.finding.curves
-    )
+        # A failure goes to the check that it belongs to, and a crash is shown once.
+        if stop.check == name or (stop.check is None and not crashed):
+            return stop.finding
+        if stop.check is not None:
+            outcome.settle(stop.check, stop.finding, name)
+        return Finding("undecided", f"cannot be judged: {stop}", trial)
 
 
 def _summary(bench: Bench, name: str, findings: list[Finding], replayed: bool = False) -> Finding:
     held = [finding for finding in findings if finding.verdict == "holds"]
     if findings[-1].failed:
-        return findings[-1]
+        return findings[-1] if replayed else _with_other_counts(bench, name, findings[-1])
     if name == "order":
         return _order_summary(bench, findings, held)
     # One trial in three must have given evidence.
@@ -113,9 +109,20 @@ def _summary(bench: Bench, name: str, findings: list[Finding], replayed: bool = 
     return min(held, key=lambda finding: (finding.margin is None, finding.margin))
 
 
+def _with_other_counts(bench: Bench, name: str, simplest: Finding) -> Finding:
+    """The pattern of the failing counts is often the diagnosis."""
+    if name not in ("finite", "step_counts") or simplest.trial != bench.trials.plain(simplest.trial.steps):
+        return simplest
+    later = (steps for steps in counts_to_run(bench)[0] if steps > simplest.trial.steps)
+    failing = [n for n in later if _judge(bench, Outcome(), name, True, bench.trials.plain(n)).failed]
+    shown = [*failing[:6], "…", *failing[-2:]] if len(failing) > 12 else failing
+    also = f"also at {', '.join(map(str, shown))}" if failing else "no later count that was run fails"
+    return simplest._replace(message=f"{simplest.message}; {also}")
+
+
 def _order_summary(bench: Bench, findings: list[Finding], held: list[Finding]) -> Finding:
     claim, orders = bench.claim.order, [finding.order for finding in held if finding.order is not None]
-    if 3 * len(orders) < len(findings):
+    if 4 * len(orders) < len(findings):  # a high order soon reaches the floor on the easier trials
         reason = next(finding for finding in findings if finding.verdict != "holds")
         if bench.adaptive:
             reason = reason._replace(message="it chooses its own steps, so the grid does not set its order")

@@ -46,7 +46,7 @@ class Cases:
             limit //= 2
         with_curves = [position for position, result in self.shown if "curves" in result][:_MAX_WITH_CURVES]
         lines = [
-            _json(self.detail(result, True) if position in with_curves else self.detail(result, False, limit))
+            _json(self.detail(result) if position in with_curves else self.detail(result, False, limit))
             for position, result in self.shown
         ]
         # The least interesting rows give up their details, and point to results.json.

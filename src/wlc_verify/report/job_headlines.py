@@ -20,7 +20,7 @@ def _of_sampler(record: Record) -> Headline:
     known = [check["name"] for check in broken(record) if check.get("known")]
     unsettled = [check for check in checks if check["verdict"] in ("undecided", "error")]
     if new:
-        title = f"{name} fails {len(new)} of {counted(len(checks), 'check')}"
+        title = f"{name} fails on {listed(check['name'] for check in new)}"
     elif unsettled:
         title = f"{name} could not be judged on {listed(check['name'] for check in unsettled)}"
     else:
@@ -33,7 +33,8 @@ def _of_sampler(record: Record) -> Headline:
         f", and the claim that it {listed(claims)}." if claims else ", with no claim of order or scheme."
     )
 
-    found = [
+    found = [f"{len(new)} of {counted(len(checks), 'check')} failed."] if new else []
+    found += [
         f"{check['name']}: {sentence(check['message'], capital=False)}" for check in (new or unsettled)[:1]
     ]
     if record["observed_order"] is not None:
@@ -48,7 +49,7 @@ def _of_sampler(record: Record) -> Headline:
             "" if claims else " With no order or scheme claimed, a fault that still converges can pass."
         )
     meaning += f" Failures marked as known: {listed(known)}." if known else ""
-    meaning += f" Not run: {listed(record['skipped'])}." if record["skipped"] else ""
+    meaning += f" Checks not run: {listed(record['skipped'])}." if record["skipped"] else ""
     return Headline(title, tested, " ".join(found) or "No check is broken.", meaning)
 
 
@@ -98,7 +99,7 @@ def _of_plan(record: Record) -> Headline:
         meaning = f"Little: a constant sampler already has W2 = {figure(record['vacuous_above'])}."
     return Headline(
         title,
-        f"The cheapest T and steps, and the largest 𝓔, at which the bound {record['bound']} gives {goal} "
+        f"The cheapest T and steps, and the largest 𝓔, at which the {record['bound']} bound gives {goal} "
         f"under the {plan['schedule']['kind']} schedule.",
         sentence(record["message"]),
         meaning or "There is no guarantee.",
@@ -111,8 +112,8 @@ def _of_rates(record: Record) -> Headline:
     return Headline(
         f"The measured rates {'bear out' if agree else 'do not all bear out'} the poster's tables",
         f"{len(record['cells'])} cells of the poster's tables, in {counted(sweeps, 'sweep')}, on "
-        f"{listed(record['targets'].values())}.",
-        sentence(record["message"]),
+        f"the targets {listed(record['targets'])}.",
+        sentence(record["message"].replace("`", "")),
         f"{sentence(record['finding']['message'])} "
         f"Exponents within {record['tolerance']:g} count as the same.",
     )

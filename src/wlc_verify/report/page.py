@@ -7,6 +7,7 @@ from importlib.resources import files
 import jinja2
 
 from wlc_verify.checks.story import case_story, figure
+from wlc_verify.checks.tables import schedule_name
 from wlc_verify.report import wording
 from wlc_verify.report.cases import Cases, case_text
 from wlc_verify.report.coverage import BANDS, coverage
@@ -63,6 +64,7 @@ def _environment() -> jinja2.Environment:
         "headline": headline,
         "ratio": wording.ratio,
         "removed": removed,
+        "schedule_name": schedule_name,
         "sentence": wording.sentence,
         "steps": wording.steps,
         "story": case_story,

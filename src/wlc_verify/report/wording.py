@@ -20,7 +20,15 @@ NAMES = {
     "E2": "score error",
     "E_stop": "early stop",
 }
-SYMBOLS = {"alpha0": "α₀", "M0": "M₀", "L0": "L₀", "L1": "L₁", "score_error": "𝓔", "eps": "ε"}
+SYMBOLS = {
+    "alpha0": "α₀",
+    "M0": "M₀",
+    "L0": "L₀",
+    "L1": "L₁",
+    "score_error": "𝓔",
+    "eps": "ε",
+    "w2": "true W2",
+}
 _MAX_LISTED = 6
 
 

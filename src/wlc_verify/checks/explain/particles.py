@@ -1,12 +1,10 @@
 """A few particles, followed by the sampler and by the exact flow from the same noise."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import ndtri
 
-from wlc_verify.checks.explain.picture import picture
+from wlc_verify.checks.explain.picture import normal_quantiles, picture
 from wlc_verify.checks.score_size import with_score_size
 from wlc_verify.flow.exact import exact_path
 from wlc_verify.flow.sampling import run_sampler
@@ -29,6 +27,7 @@ _MOMENTS = 48
 _BOUND_MOMENTS = 6
 _BOUND_WORK = 2e6  # steps × dimension × modes, past which the bound is given at the end only
 _TOLERANCE = 1e-6
+_ROUNDINGS = 2_000  # the solver does no better than this many, far from the origin
 
 
 def particle_curves(case: Case) -> Record:
@@ -62,7 +61,7 @@ def particle_curves(case: Case) -> Record:
         "E_stop": _distance(rightful[-1], final) if case.sampler.stop else 0.0,
         "bound": _running_bound(with_score_size(case)),
         "particles": None if exact else normal.shape[1],
-        "resolution": solver_error + 100 * EPS * reach,
+        "resolution": solver_error + _ROUNDINGS * EPS * reach,
     }
     clouds = np.array([sampled[-1], final])
     return {"trajectory": trajectory, "output": picture(target, clouds, exact, case.seed)}
@@ -70,7 +69,7 @@ def particle_curves(case: Case) -> Record:
 
 def _noise(dim: int, count: int, seed: int) -> Array:
     """ξ[d, n] with exactly the mean and variance of N(0, 1) in each row, and stratified."""
-    quantiles = ndtri((np.arange(count) + 0.5) / count)
+    quantiles = normal_quantiles(count)
     rows = np.tile(quantiles / quantiles.std(), (dim, 1))
     return rows if dim == 1 or count == 2 else np.random.default_rng(seed).permuted(rows, axis=1)
 
@@ -97,15 +96,8 @@ def _iterates(case: Case, normal: Array, kept: Steps) -> Array:
 def _exact_flows(target: Family, normal: Array, levels: Levels) -> tuple[Array, Array, Array]:
     """At `levels`, the flow from σ(T)ξ and the flow from p_T; and where the latter is at time 0."""
     scale, noise = np.append(levels.scale, 1.0), np.append(levels.noise, 0.0)
-    if (variances := target.gaussian_variances) is None:
-        from_start = exact_path(target, normal, _TOLERANCE, start=(scale[0], noise[0]))(scale, noise)
-        rightful = exact_path(target, normal, _TOLERANCE)(scale, noise)
-    else:
-        a = scale[:, None, None]
-        centre = a * target.own_mean[:, None]
-        deviation = np.sqrt(a * a * variances[:, None] + noise[:, None, None])
-        from_start = centre + deviation / deviation[0] * (math.sqrt(noise[0]) * normal - centre[0])
-        rightful = centre + deviation * normal
+    from_start = exact_path(target, normal, _TOLERANCE, start=(scale[0], noise[0]))(scale, noise)
+    rightful = exact_path(target, normal, _TOLERANCE)(scale, noise)
     return from_start[:-1], rightful[:-1], rightful[-1]
 
 

@@ -16,7 +16,7 @@ def picture(target: Family, clouds: Array, affine: bool, seed: int) -> Record:
     if not np.abs(clouds).max() < 1e150:
         return {"overflow": True}
     if target.dim == 1:
-        lines = _affine_images(clouds, _normal_quantiles(_POINTS)) if affine else clouds
+        lines = _affine_images(clouds, normal_quantiles(_POINTS)) if affine else clouds
         return _on_a_line(np.sort([target.from_own(cloud)[0] for cloud in lines]))
     # The two axes in which the sampler is furthest off; for a plane, the user's own.
     axes = np.sort(np.argsort(-((clouds[0] - clouds[1]) ** 2).mean(axis=1), kind="stable")[:2])
@@ -29,7 +29,7 @@ def picture(target: Family, clouds: Array, affine: bool, seed: int) -> Record:
     return {"axes": names, "sampler": sampler, "target": exact}
 
 
-def _normal_quantiles(count: int) -> Array:
+def normal_quantiles(count: int) -> Array:
     return ndtri((np.arange(count) + 0.5) / count)
 
 
@@ -41,7 +41,7 @@ def _affine_images(clouds: Array, normal: Array) -> Array:
 def _on_a_line(quantiles: Array) -> Record:
     """Densities from evenly spaced quantiles. The probit is interpolated, which is exact for a Gaussian."""
     edges = np.linspace(quantiles.min(), quantiles.max(), _BINS + 1)
-    levels = _normal_quantiles(quantiles.shape[1])
+    levels = normal_quantiles(quantiles.shape[1])
     sampler, target = (np.diff(ndtr(np.interp(edges, row, levels))) / np.diff(edges) for row in quantiles)
     return {
         "x": (edges[1:] + edges[:-1]) / 2,

@@ -24,8 +24,8 @@ def convexity_profile(case: Case, witness: Record | None) -> Record:
     centres, directions = (lines[:_MAX_LINES] for lines in target.tight_lines())
     reach = float(np.linalg.norm(target.own_mean)) + target.diameter + target.spread
     finest = 0.1 / math.sqrt(M0 + L0 if math.isfinite(M0 + L0) else alpha0)
-    widest = 10 * (target.diameter + 1 / math.sqrt(alpha0))
-    r = np.geomspace(max(finest, 1e6 * EPS * reach), widest, _RADII)  # nearer pairs differ by rounding
+    finest = max(finest, 1e6 * EPS * reach)  # nearer pairs differ by rounding
+    r = np.geomspace(finest, max(100 * finest, 10 * (target.diameter + 1 / math.sqrt(alpha0))), _RADII)
     if witness and "y" in witness:
         x, y = (target.to_own(np.array(witness[end], float)) for end in "xy")
         apart = np.linalg.norm(x - y)

@@ -1,5 +1,6 @@
 // The curves of one case, as checks/explain records them.
 
+const TERMS_TITLE = "Each term beside the error that it bounds";
 const TERM_STYLES = { E0: ["third", "dot"], E1: ["holds", "dash"], E2: ["undecided", "dashdot"] };
 
 /** The error that each term bounds, at the sampler's last step. */
@@ -42,11 +43,14 @@ PLOTS.terms = ({ name, terms, trajectory }) => {
   const shown = Object.keys(measured).filter((term) => terms[term] !== 0 || measured[term] > trajectory.resolution);
   const labels = shown.map((term) => `${term}<br>${WORDS.names[term]}`);
   const bounds = shown.map((term) => terms[term]);
-  const errors = shown.map((term) => measured[term] === null ? null : Math.max(measured[term], trajectory.resolution));
-  const only = (tiny) => errors.map((error) => ((error === trajectory.resolution) === tiny ? error : null));
+  if (!shown.length) return { title: TERMS_TITLE, caption: "Every term is 0, and so is every error." };
+  const isTiny = (term) => measured[term] !== null && measured[term] <= trajectory.resolution;
+  // An error that cannot be measured must not seem to exceed its bound.
+  const errors = shown.map((term) => (isTiny(term) ? Math.min(trajectory.resolution, terms[term] ?? Infinity) : measured[term]));
+  const only = (tiny) => errors.map((error, at) => (isTiny(shown[at]) === tiny ? error : null));
   return {
-    title: "Each term beside the error that it bounds",
-    caption: `The gap is the slack in that term of the ${name} bound.`,
+    title: TERMS_TITLE,
+    caption: `The gap is the slack in that term of the ${name} bound.${bounds.includes(null) ? " A term without a square is infinite." : ""}`,
     traces: [
       line("", shown.flatMap((_, at) => [errors[at], bounds[at], null]), labels.flatMap((label) => [label, label, null]), "vacuous", { showlegend: false, hoverinfo: "skip" }),
       points("measured", only(false), labels, "holds", "circle", { size: 11 }),

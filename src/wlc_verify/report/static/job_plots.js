@@ -64,24 +64,24 @@ PLOTS.tradeoff = ({ curve, size, steps }) => ({
   title: "Steps against score error",
   caption: "The more of ε that the score model may use, the more steps the guarantee needs.",
   traces: [line("steps needed", curve.score_error, curve.steps, "holds", { symbol: "circle" }), chosenPoint("plan", size, steps)],
-  layout: { xaxis: axis("largest score error"), yaxis: logAxis("steps", curve.steps) },
+  layout: { xaxis: axis("largest score error"), yaxis: axis("steps", { rangemode: "tozero" }) },
 });
 
-const SOURCE_STYLES = [["holds", "circle"], ["third", "square"], ["violated", "diamond"]];
+const SOURCE_STYLES = [["holds", "circle"], ["third", "square"], ["undecided", "diamond"]];
 
-PLOTS.sweep = ({ quantity, poster, variable, x, poster_values, series }) => {
+PLOTS.sweep = ({ schedule, quantity, poster, variable, x, poster_values, series }) => {
   const [sources, targets] = ["source", "target"].map((key) => [...new Set(series.map((one) => one[key]))]);
   const traces = series.map(({ source, target, values }) => {
     const [tone, symbol] = SOURCE_STYLES[sources.indexOf(source) % SOURCE_STYLES.length];
     const first = target === targets[0];
-    return line(source, x, values, tone, {
+    return line(symbolOf(source), x, values, tone, {
       symbol: first ? symbol : `${symbol}-open`, dash: first ? "solid" : "dot", width: 1.5, legendgroup: source, showlegend: first, hovertext: plain(target),
     });
   });
   const scale = series[0].values[0] / poster_values[0];
   traces.push(line("poster", x, poster_values.map((value) => value * scale), "ink", { dash: "dash", width: 1.5 }));
   return {
-    title: `${symbolOf(quantity)} against ${symbolOf(variable)}`,
+    title: `${symbolOf(quantity)} against ${symbolOf(variable)}, under ${schedule}`,
     caption: `Lines parallel to the dashed one follow the poster's ${poster}. Solid: ${targets[0]}${targets[1] ? `; dotted: ${targets[1]}` : ""}.`,
     traces,
     layout: { xaxis: logAxis(symbolOf(variable), x), yaxis: logAxis(symbolOf(quantity), traces.flatMap((trace) => trace.y)) },

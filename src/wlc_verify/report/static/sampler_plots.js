@@ -14,7 +14,7 @@ PLOTS.convergence = ({ curve: { label, part, steps, errors, floors, window, orde
   const floorNote = nearFloor || !floors.some(Boolean) ? "" : ` The floor, ${figure(Math.max(...floors), 1)}, is far below.`;
   return {
     title: `Error against steps, ${part}: ${verdict}`,
-    caption: `${label}.${floorNote}`,
+    caption: `On ${label}.${floorNote}`,
     traces,
     layout: {
       xaxis: logAxis("steps", steps), yaxis: logAxis("error", traces.flatMap((trace) => trace.y)),
@@ -48,7 +48,7 @@ PLOTS.stepCounts = ({ label, steps, errors }) => {
   const top = 2 * (Math.max(...errors) || 1);
   return {
     title: "Every step count that was run",
-    caption: `${label}. A spike is a count that the sampler mishandles.`,
+    caption: `On ${label}. A count that the sampler mishandles would show as a spike.`,
     traces: [
       { ...line("error", steps, errors, "holds", { width: 1 }), mode: "lines+markers", marker: { size: 4 } },
       broken.length > 0 && points("not finite", broken, broken.map(() => top), "violated", "x"),

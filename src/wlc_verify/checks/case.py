@@ -1,12 +1,12 @@
 """`wlc.check` and `wlc.bound`: judge one case."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from wlc_verify.checks.claims import BoundDoesNotApply, BoundLike, ClaimedBound, recorded_bound, resolve_bound
-from wlc_verify.checks.premises import check_premises
+from wlc_verify.checks.premises import PREMISES, check_premises
 from wlc_verify.checks.score_size import with_score_size
 from wlc_verify.checks.story import case_story
 from wlc_verify.checks.verdicts import judge_bound, needs_finer_look
@@ -16,6 +16,8 @@ from wlc_verify.measure.w2 import measurements
 from wlc_verify.measure.w2.interval import Interval
 from wlc_verify.model.case import Case
 from wlc_verify.model.case_files import CaseLike, load_case
+from wlc_verify.model.score_errors import Model
+from wlc_verify.model.targets.data import Data
 from wlc_verify.model.user_code import Allow
 from wlc_verify.results import Check, Record, Result, Verdict, strict_json
 from wlc_verify.theory.bounds import BOUND_NAMES, Constants, Promise, Terms, promise
@@ -33,6 +35,7 @@ class CaseResult(Result):
     deciding_total: float
     w2: Interval
     checks: list[Check]
+    first_look: "CaseResult | None" = None  # the violation on rougher estimates that led to this result
 
     @property
     def verdict(self) -> Verdict:
@@ -50,12 +53,34 @@ class CaseResult(Result):
         """The largest term of the deciding bound, or of `sharp` where that is a user's."""
         return self.bounds.get(self.deciding, self.bounds["sharp"]).dominant
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """Where each constant comes from."""
+        labels: dict[str, str] = {**self.case.target.labels}
+        labels["score_error"] = "measured" if isinstance(self.case.score_error, Model) else "proved"
+        return {
+            name: label if getattr(self.case.claim, name) is None else "claimed"
+            for name, label in labels.items()
+        }
+
+    @property
+    def notes(self) -> list[str]:
+        target = self.case.target
+        notes = [
+            note for part in target.factors or (target,) if isinstance(part, Data) for note in part.notes
+        ]
+        if self.first_look:
+            outcome = "and it is still violated" if self.verdict == "violated" else "which were at fault"
+            notes.append(f"After a violation a finer search re-examined the estimated constants, {outcome}.")
+        return notes
+
     def details(self) -> Record:
         target = self.case.target
         bounds = {name: terms.to_dict() for name, terms in self.bounds.items()}
         bounds.setdefault(self.deciding, {"total": self.deciding_total})
-        measured = {
+        measured: Record = {
             "constants": self.constants._asdict(),
+            "labels": self.labels,
             "bounds": bounds,
             "w2": self.w2._asdict(),
             "checks": [check.to_dict() for check in self.checks],
@@ -68,6 +93,10 @@ class CaseResult(Result):
                 "vacuous_above": target.spread,
             },
         }
+        if notes := self.notes:
+            measured["notes"] = notes
+        if self.first_look:
+            measured["reexamined"] = {"before": self.first_look.constants._asdict(), "message": notes[-1]}
         return {"case": self.case.to_dict(), **strict_json(measured)}
 
     def story(self) -> str:
@@ -89,8 +118,31 @@ def check(
     """
     case = load_case(case, allow=allow)
     claimed = recorded_bound(case, allow) if bound is None else resolve_bound(bound)
-    if claimed:
+    if claimed and claimed.spec != case.claim.bound:
         case = case.claiming(bound=claimed.spec)
+    result = _judged(with_score_size(case), claimed, method)
+    if not case.target.estimated or not _rests_on_estimates(result):
+        return result
+    again = _judged(replace(result.case, target=case.target.reexamined()), claimed, method)
+    checks = [_unless_only_estimated(entry, again.labels) for entry in again.checks]
+    return replace(again, checks=checks, first_look=result)
+
+
+def _rests_on_estimates(result: CaseResult) -> bool:
+    """Whether better estimates could undo a violation."""
+    estimated = {name for name, label in result.labels.items() if label == "estimated"}
+    broken = [entry.name for entry in result.checks if entry.verdict == "violated"]
+    return any(estimated.intersection(PREMISES.get(name, estimated)) for name in broken)
+
+
+def _unless_only_estimated(entry: Check, labels: Mapping[str, str]) -> Check:
+    """Some L₁ is true of every smooth target, so breaking the estimate refutes nobody's claim."""
+    if (entry.name, entry.verdict, labels["L1"]) != ("time_lipschitz", "violated", "estimated"):
+        return entry
+    return replace(entry, verdict="undecided", message=f"the estimate of L₁ is too low: {entry.message}")
+
+
+def _judged(case: Case, claimed: ClaimedBound | None, method: str | None) -> CaseResult:
     promised = promise(case)
     totals = {name: terms.total for name, terms in promised.bounds.items()}
     if claimed and claimed.function:
@@ -107,7 +159,7 @@ def check(
                 needs_finer_look(total, w2, spread, measured.provisional) for total in totals.values()
             ):
                 break
-        checks = check_premises(case, promised, measured.run)
+        checks = check_premises(case, promised)
     checks += [judge_bound(name, total, w2, spread) for name, total in totals.items()]
     return CaseResult(case, promised.constants, promised.bounds, deciding, totals[deciding], w2, checks)
 
@@ -128,7 +180,7 @@ def bound(
 def _terms(promised: Promise, name: str) -> Terms:
     if name not in promised.bounds:
         raise BoundDoesNotApply(
-            f"bound: {name!r} does not apply to this target, which is neither a Gaussian nor a product; "
+            f"bound: {name!r} needs a Gaussian or a product target, with its own alpha0, M0 and L0; "
             f"use one of {', '.join(promised.bounds)}"
         )
     return promised.bounds[name]

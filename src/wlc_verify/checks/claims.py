@@ -5,6 +5,7 @@ from collections.abc import Callable
 from numbers import Real
 from typing import NamedTuple
 
+from wlc_verify.checks.premises import PREMISES
 from wlc_verify.errors import BadInput, suggestion
 from wlc_verify.model.case import Case
 from wlc_verify.model.user_code import Allow, permitted
@@ -38,7 +39,7 @@ class ClaimedBound(NamedTuple):
         return float(total)
 
 
-_RESERVED = (*BOUND_NAMES, "weak_log_concavity", "smoothness", "time_lipschitz", "score_error")
+_RESERVED = (*BOUND_NAMES, *PREMISES)
 
 
 def resolve_bound(bound: BoundLike | ClaimedBound) -> ClaimedBound:

@@ -1,7 +1,62 @@
-"""𝓔 for a user's score model, which is known only once the sampler has run."""
+"""Assumption 3. A synthetic error has a known size; that of a user's model has to be measured."""
 
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from wlc_verify.measure.score_error import ScoreErrorSize, score_error_size
 from wlc_verify.model.case import Case
+from wlc_verify.model.score_errors import Model, Oscillation
+from wlc_verify.model.user_code import called, require_repeatable
+from wlc_verify.results import Check
 
 
 def with_score_size(case: Case) -> Case:
-    return case
+    """The case with its score model's size set to the upper confidence limit of 𝓔."""
+    if not isinstance(case.score_error, Model):
+        return case
+    if "score_error_size" not in vars(case):
+        model = partial(called, case.score_error.source, "score_error", t=float(case.grid.times[-2]))
+        normal = np.random.default_rng(0).standard_normal((7 + (case.target.dim == 7), case.target.dim))
+        require_repeatable(model, "score_error", case.target.mean + case.target.spread * normal)
+    if case.claim.score_error is not None:
+        return case
+    size = measured_size(case)
+    if case.score_error.size == size.upper:
+        return case
+    sized = replace(case, score_error=replace(case.score_error, size=size.upper))
+    vars(sized)["score_error_size"] = size
+    return sized
+
+
+def measured_size(case: Case) -> ScoreErrorSize:
+    """Kept on the case, since it takes a run of the sampler."""
+    if "score_error_size" not in vars(case):
+        vars(case)["score_error_size"] = score_error_size(case)
+    return vars(case)["score_error_size"]  # type: ignore[no-any-return]
+
+
+def judge_score_error(case: Case, claimed: float) -> Check:
+    error = case.score_error
+    known = error.size if error else 0.0
+    if isinstance(error, Model) or (isinstance(error, Oscillation) and claimed < known):
+        size = measured_size(case)
+        found = f"reaches {size.value:.6g} (at most {size.upper:.6g}, with 99.9% confidence)"
+    else:
+        size = ScoreErrorSize(known, known, known, 0)
+        found = f"is {'at most ' * isinstance(error, Oscillation)}{known:.6g}"
+    t = float(case.grid.times[size.step])
+    witness = {"step": size.step + 1, "t": t, "size": size.value}
+    if size.lower == math.inf:
+        message = f"the score model returns NaN or infinity at t = {t:.6g}, so no 𝓔 is finite"
+        return Check("score_error", "violated", message, None, witness)
+    if size.upper == math.inf:
+        return Check("score_error", "undecided", "the sampler's iterates overflow")
+    message = f"‖s_θ − s‖ {found} where 𝓔 = {claimed:.6g}"
+    if size.lower > claimed:
+        return Check("score_error", "violated", message, claimed - size.lower, witness)
+    return Check(
+        "score_error", "holds" if size.upper <= claimed else "undecided", message, claimed - size.upper
+    )

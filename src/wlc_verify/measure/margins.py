@@ -1,15 +1,13 @@
-"""How much room the three assumptions have at the places where they are tightest."""
+"""How much room the first two assumptions have at the places where they are tightest."""
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
-from wlc_verify.flow.sampling import Run
-from wlc_verify.measure.w2.interval import FALSE_ALARM_RATE, MISS_RATE
 from wlc_verify.model.case import Case
 from wlc_verify.model.targets.family import Family
+from wlc_verify.model.targets.tanh_fit import tanh_profile
 from wlc_verify.model.values import EPS, Array
 
 _RANDOM_LINES = 4
@@ -25,11 +23,6 @@ class Margin(NamedTuple):
     found: float
     allowed: float
     place: dict[str, Any]
-
-
-def tanh_profile(M: float, r: Array) -> Array:
-    """f_M(r)."""
-    return 2 * math.sqrt(M) * np.tanh(math.sqrt(M) * r / 2)
 
 
 class Probes:
@@ -92,26 +85,6 @@ class Probes:
         moment, step, point = at = np.unravel_index(np.argmax(found - slack), found.shape)
         place = {"x": target.from_own(x[:, point]), "t": moments[moment + 1, step], "step_start": start[step]}
         return Margin(float(L1 - found[at] + slack[step, point]), float(found[at]), L1, place)
-
-
-class ScoreErrorSize(NamedTuple):
-    """max_k ‖s_θ − s‖ along the sampler's iterates, with confidence limits and the step of the maximum."""
-
-    value: float
-    lower: float
-    upper: float
-    step: int
-
-
-def score_error_size(run: Run) -> ScoreErrorSize:
-    squares, steps = run.error_squares, len(run.error_squares)
-    if not squares.any():
-        return ScoreErrorSize(0.0, 0.0, 0.0, 0)
-    noise = np.sqrt(np.maximum(run.error_fourths - squares**2, 0) / (run.output.shape[1] - 1))
-    lower = (squares + ndtri(FALSE_ALARM_RATE / steps) * noise).max()
-    upper = (squares - ndtri(MISS_RATE) * noise).max()
-    value, lower, upper = np.sqrt([squares.max(), max(lower, 0), upper]).tolist()
-    return ScoreErrorSize(value, lower, upper, int(squares.argmax()))
 
 
 def _lengths(columns: Array) -> Array:

@@ -10,11 +10,14 @@ from pydantic import PlainValidator
 from wlc_verify.errors import BadInput
 from wlc_verify.model.schedules import SCHEDULES, Schedule
 from wlc_verify.model.schemes import SCHEMES, Grid, Sampler
-from wlc_verify.model.score_errors import SCORE_ERRORS, ScoreError
+from wlc_verify.model.score_errors import SCORE_ERRORS, Model, ScoreError
 from wlc_verify.model.targets import FAMILIES
+from wlc_verify.model.targets.custom import Custom
+from wlc_verify.model.targets.custom_names import remembered, wrap
 from wlc_verify.model.targets.family import Family
 from wlc_verify.model.validation import build, build_kind, to_table
 from wlc_verify.model.values import Array, Index, NonNegative, Positive, value
+from wlc_verify.specs import spec_of
 
 MAX_WORK = 1_000_000_000  # steps × dimension × modes
 _G_RANGE_VP, _G_RANGE_VE = (1e-100, 700.0), (1e-100, 1e100)
@@ -33,7 +36,13 @@ class Claim:
 
 
 def as_target(table: object) -> Family:
-    return build_kind(Family, FAMILIES, table, "target")  # type: ignore[type-abstract]
+    """A family from its table, or from a user's own `Target`."""
+    if isinstance(table, Family):
+        return table
+    if hasattr(table, "score"):
+        return wrap(table)
+    target = build_kind(Family, FAMILIES, table, "target")  # type: ignore[type-abstract]
+    return remembered(target) if isinstance(target, Custom) else target
 
 
 def _schedule(table: object) -> Schedule:
@@ -41,6 +50,8 @@ def _schedule(table: object) -> Schedule:
 
 
 def _score_error(table: object) -> ScoreError | None:
+    if callable(table):
+        return Model(spec=spec_of(table), source=table)
     return None if table is None else build_kind(ScoreError, SCORE_ERRORS, table, "score_error")
 
 

@@ -6,16 +6,18 @@ import os
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
 from wlc_verify.errors import BadInput
-from wlc_verify.model.case import Case
+from wlc_verify.model.case import Case, Claim, as_target
+from wlc_verify.model.targets.family import Family
 from wlc_verify.model.user_code import Allow, permitted
-from wlc_verify.model.validation import build
+from wlc_verify.model.validation import build, require_keys
 from wlc_verify.results import FORMAT
 
 MAX_FILE_BYTES = 100_000_000
@@ -24,36 +26,77 @@ _ITEM_BREAK = re.compile(r",\n *(?=\])|(?P<between>,)\n +|(?<=\[)\n +")
 CaseLike = Case | Mapping[str, Any] | str | os.PathLike[str]
 
 
+class SamplerCase(BadInput):
+    """A sampler's counterexample, which is replayed by the sampler's checks."""
+
+
 def load_case(source: CaseLike, *, allow: Allow = ()) -> Case:
     """A Case from a Case, a dict, or the path of a TOML or JSON file.
 
     A target or score model that the case names by its SPEC is imported only if `allow` names it too.
     """
+    if isinstance(source, Case):
+        return source
+    with _opened(source) as (table, folder):
+        if isinstance(table.get("claim"), Mapping) and "sampler" in table["claim"]:
+            raise SamplerCase(
+                "this is a sampler's counterexample; replay it with wlc.check_sampler(sampler, case=FILE)"
+            )
+        return build(Case, {key: linked(part, key, allow, folder) for key, part in table.items()}, "")
+
+
+def load_target(source: CaseLike, allow: Allow = ()) -> tuple[Family, Claim]:
+    """The target and the claim of a case, which need have no other part."""
+    if isinstance(source, Case):
+        return source.target, source.claim
+    with _opened(source) as (table, folder):
+        require_keys(Case, {"schedule": None, "sampler": None} | table, "")
+        target = as_target(linked(table["target"], "target", allow, folder))
+        return target, build(Claim, table.get("claim", {}), "claim")
+
+
+@contextmanager
+def _opened(source: object) -> Iterator[tuple[dict[str, Any], Path]]:
+    """A case's table and the folder that its paths start from. Errors in a file's case name the file."""
+    if isinstance(source, Mapping):
+        yield without_format(source), Path()
+        return
     if not isinstance(source, str | os.PathLike):
-        return _from_table(source, allow, Path())
+        raise BadInput(f"case: must be a table of keys and values, not {type(source).__name__}")
     table = read_table(Path(source))
     try:
-        return _from_table(table, allow, Path(source).parent)
+        yield without_format(table), Path(source).parent
     except BadInput as error:
-        raise BadInput(f"{source}: {error}") from error.__cause__
-
-
-def _from_table(table: object, allow: Allow, folder: Path) -> Case:
-    if isinstance(table, Mapping):
-        table = {key: linked(part, key, allow, folder) for key, part in without_format(table).items()}
-    return build(Case, table, "")
+        raise type(error)(f"{source}: {error}") from error.__cause__
 
 
 def linked(part: object, where: str, allow: Allow, folder: Path) -> object:
     """A part of a case in `folder`, with the code and the files that it names put within reach."""
     if not isinstance(part, Mapping):
         return part
-    if part.get("kind") in ("custom", "model") and "spec" in part and "source" not in part:
+    if part.get("kind") in ("custom", "model") and not _is_code(part.get("source")):
+        if "spec" not in part:
+            raise BadInput(f'{where}.spec: missing; add spec = "file.py:name"')
+        if unsaved := {"source", "size", "effort"} & set(part):
+            raise BadInput(
+                f"{where}.{min(unsaved)}: unknown key; remove it (𝓔 is claimed as claim.score_error)"
+            )
         spec, source = permitted(part["spec"], allow, f"{where}.spec", folder)
         return {**part, "spec": spec, "source": source}
-    if part.get("kind") == "data" and isinstance(part.get("path"), str) and "points" not in part:
-        return {**part, "path": str(folder / part["path"])}
+    if part.get("kind") == "data" and isinstance(part.get("path"), str):
+        return {**part, "path": folder / os.path.expanduser(part["path"])}
+    if isinstance(factors := part.get("factors"), list):
+        return {
+            **part,
+            "factors": [
+                linked(item, f"{where}.factors.{at}", allow, folder) for at, item in enumerate(factors)
+            ],
+        }
     return part
+
+
+def _is_code(source: object) -> bool:
+    return callable(source) or hasattr(source, "score")
 
 
 def without_format(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -10,6 +10,8 @@ from wlc_verify.errors import BadInput, suggestion
 
 _Value = TypeVar("_Value")
 
+UNSAVED = {"saved": False}  # the metadata of a field that `to_table` leaves out
+
 
 def build(cls: type[_Value], table: object, where: str) -> _Value:
     """An instance of the `@value` class `cls`, from the table found at the dotted path `where`."""
@@ -58,7 +60,11 @@ def to_table(part: Any) -> Any:
         return list(part) if part and isinstance(part[0], float) else [to_table(item) for item in part]
     if not dataclasses.is_dataclass(part):
         return part
-    entries = ((name, getattr(part, name)) for name in (field.name for field in dataclasses.fields(part)))
+    entries = (
+        (field.name, getattr(part, field.name))
+        for field in dataclasses.fields(part)
+        if field.metadata != UNSAVED
+    )
     return {name: to_table(entry) for name, entry in entries if entry is not None}
 
 

@@ -130,6 +130,12 @@ def test_a_plan_on_a_false_claim_is_violated(eps):
     assert "weak_log_concavity" in result.message
 
 
+def test_a_false_L1_is_tested_on_the_planned_grid():
+    result = wlc.plan(problem(GAUSSIAN | {"covariance": 0.01}, claim={"L1": 1500.0}), 3.0, "standard")
+    assert result.verdict == "violated"
+    assert "time_lipschitz" in result.message
+
+
 def test_the_rest_of_the_input_is_kept():
     sampler = {"scheme": "ddim", "stop": 1e-5, "grid_power": 3.0}
     error = {"kind": "oscillation", "frequency": 2.0}

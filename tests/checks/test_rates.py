@@ -58,6 +58,8 @@ def test_the_tables_are_the_posters(record):
         assert exponents(record, "ou", quantity, variable, "standard") == pytest.approx(
             [expected] * 2, abs=0.15
         )
+    for kind, power in (("ou", 1), ("ve-exponential", 1), ("vp-linear", 1 / 2), ("vp-polynomial", 1 / 3)):
+        assert exponents(record, kind, "T", "log(√d/ε)", "standard") == pytest.approx([power] * 2, rel=0.2)
     assert record["finding"]["holds"]
 
 

@@ -106,7 +106,8 @@ def _judged(solved: SchedulePlan, name: str) -> tuple[Verdict, str, list[Check]]
             [],
         )
     case = solved.case
-    in_full = case is not None and best.steps <= affordable_steps(case)
+    # A claimed L1 can only be tested on the planned grid.
+    in_full = case is not None and (best.steps <= affordable_steps(case) or case.claim.L1 is not None)
     tried = check(
         case if case and in_full else filled(solved.problem, best.T, _PREMISE_STEPS, best.score_error)
     )
@@ -117,6 +118,8 @@ def _judged(solved: SchedulePlan, name: str) -> tuple[Verdict, str, list[Check]]
         f"the {name} bound is within {eps:g} for {in_steps(best.steps, case is None)} of "
         f"{solved.problem.schedule.kind} from T = {best.T:g}, with 𝓔 ≤ {best.score_error:.4g}"
     )
+    if estimated := sorted(solved.problem.target.estimated):
+        offer += f" ({', '.join(estimated)} estimated, not proved)"
     if case is None:
         hint = "; a sampler.grid_power above 1 may need far fewer" * (solved.problem.sampler.grid_power <= 1)
         return "undecided", f"an estimate, since {best.reason}: {offer}{hint}", checks

@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from wlc_verify.checks.rates.findings import TOLERANCE, comparison, improvements, main_finding, shortfalls
-from wlc_verify.checks.rates.poster import Cell, Setting, Sweep, cells
+from wlc_verify.checks.rates.poster import LOG, Cell, Setting, Sweep, cells
 from wlc_verify.checks.rates.sources import SOURCES, TARGETS, Source, source
 from wlc_verify.checks.rates.story import rates_story
 from wlc_verify.listeners import announced
@@ -71,14 +71,15 @@ def rates() -> RatesResult:
     def advice(of: Source, eps: float) -> Setting:
         return of.advice(eps / 3)
 
+    def value(cell: Cell, at: Setting, target: str, name: str) -> float:
+        of = errors(name, target, cell.schedule["kind"], int(at["d"]))
+        if cell.table == "terms":
+            return of.value(cell.quantity, at)
+        return of.horizon(at["eps"] / 3) if cell.quantity == "T" else advice(of, at["eps"])[cell.quantity]
+
     def series(cell: Cell, sweep: Sweep, target: str, name: str) -> Record:
-        values = []
-        for at in sweep.settings:
-            of = errors(name, target, cell.schedule["kind"], int(at["d"]))
-            values.append(
-                advice(of, at["eps"])[cell.quantity] if "eps" in at else of.value(cell.quantity, at)
-            )
-        divided = np.divide(values, list(map(cell.logarithm, sweep.settings)))
+        values = [value(cell, at, target, name) for at in sweep.settings]
+        divided = np.divide(values, 1 if sweep.variable == LOG else list(map(cell.logarithm, sweep.settings)))
         exponent, undivided = np.polyfit(np.log(sweep.x), np.log(np.c_[divided, values]), 1)[0].tolist()
         return {
             "target": target,

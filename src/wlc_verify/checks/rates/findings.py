@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from wlc_verify.checks.rates.poster import Cell, Sweep
+from wlc_verify.checks.rates.poster import LOG, Cell, Sweep
 from wlc_verify.checks.rates.story import SYMBOLS, exponent_text
 from wlc_verify.results import Record
 
@@ -15,7 +15,9 @@ def comparison(cell: Cell, sweep: Sweep, exponent: float) -> str:
     gap = exponent - sweep.poster_exponent
     if abs(gap) <= TOLERANCE:
         return "same"
-    larger = (gap > 0) == (sweep.variable in ("d", "T"))  # these grow in the limit, and the others vanish
+    larger = (gap > 0) == (
+        sweep.variable in ("d", "T", LOG)
+    )  # these grow in the limit, and the others vanish
     return "better" if larger == (cell.quantity in ("h", "score_error")) else "worse"
 
 

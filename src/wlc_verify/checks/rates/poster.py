@@ -29,8 +29,9 @@ class Cell(NamedTuple):
 
 _DIMENSIONS = (16, 64, 256, 1024)
 _ACCURACIES = (1e-2, 1e-3, 1e-4, 1e-5)
+_FINE_ACCURACIES = (1e-6, 1e-8, 1e-10, 1e-12)
 _FEW_DIMENSIONS = 4  # in which the axis with two modes is not drowned by the others
-_LOG = "log(√d/ε)"
+LOG = "log(√d/ε)"
 
 
 def cells() -> list[Cell]:
@@ -40,6 +41,10 @@ def cells() -> list[Cell]:
 
 def _sweep(variable: str, x: tuple[float, ...], fixed: Setting, exponent: float) -> Sweep:
     return Sweep(variable, x, tuple(fixed | {variable: each} for each in x), exponent)
+
+
+def _log(at: Setting) -> float:
+    return math.log(math.sqrt(at["d"]) / at["eps"])
 
 
 def _terms(ou: Record) -> list[Cell]:
@@ -78,24 +83,28 @@ def _terms(ou: Record) -> list[Cell]:
 def _heuristics(schedule: Record) -> list[Cell]:
     def cell(quantity: str, text: str, of_eps: float, of_d: float, of_log: float) -> Cell:
         def logarithm(at: Setting) -> float:
-            return math.pow(math.log(math.sqrt(at["d"]) / at["eps"]), of_log)
+            return math.pow(_log(at), of_log)
 
         def formula(at: Setting) -> float:
             return math.pow(at["eps"], of_eps) * math.pow(at["d"], of_d) * logarithm(at)
 
         in_eps = _sweep("eps", _ACCURACIES, {"d": _FEW_DIMENSIONS}, of_eps)
         in_d = _sweep("d", _DIMENSIONS, {"eps": _ACCURACIES[1]}, of_d)
-        return Cell("heuristics", schedule, quantity, text, formula, (in_eps, in_d), logarithm)
+        sweeps = [in_eps, in_d]
+        if quantity == "T" and of_log:  # powers of ε cannot tell a logarithm from its root
+            fine = _sweep("eps", _FINE_ACCURACIES, {"d": _FEW_DIMENSIONS}, of_log)
+            sweeps.append(fine._replace(variable=LOG, x=tuple(map(_log, fine.settings))))
+        return Cell("heuristics", schedule, quantity, text, formula, tuple(sweeps), logarithm)
 
     match schedule:
         case {"kind": "ve-polynomial", "c": c}:
             T = cell("T", "(d/ε²)^(1/(2c+1))", -2 / (2 * c + 1), 1 / (2 * c + 1), 0)
         case {"kind": "vp-linear"}:
-            T = cell("T", f"{_LOG}^(1/2)", 0, 0, 1 / 2)
+            T = cell("T", f"{LOG}^(1/2)", 0, 0, 1 / 2)
         case {"kind": "vp-polynomial", "rho": rho}:
-            T = cell("T", f"{_LOG}^(1/(ρ+1))", 0, 0, 1 / (rho + 1))
+            T = cell("T", f"{LOG}^(1/(ρ+1))", 0, 0, 1 / (rho + 1))
         case _:
-            T = cell("T", _LOG, 0, 0, 1)
+            T = cell("T", LOG, 0, 0, 1)
     if schedule["kind"].startswith("ve-"):
         return [T, cell("h", "ε³/d^(3/2)", 3, -1.5, 0), cell("score_error", "ε²/√d", 2, -0.5, 0)]
-    return [T, cell("h", f"ε/(√d·{_LOG})", 1, -0.5, -1), cell("score_error", f"ε/{_LOG}", 1, 0, -1)]
+    return [T, cell("h", f"ε/(√d·{LOG})", 1, -0.5, -1), cell("score_error", f"ε/{LOG}", 1, 0, -1)]

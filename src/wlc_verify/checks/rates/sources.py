@@ -47,8 +47,12 @@ class Source(ABC):
     def E2(self, T: float, steps: int, size: float) -> float: ...
 
     @abstractmethod
+    def horizon(self, third: float) -> float:
+        """The T at which E0 is `third`."""
+
+    @abstractmethod
     def advice(self, third: float) -> Setting:
-        """The T, h and 𝓔 at which each error is `third`."""
+        """The h and 𝓔 at which, from that T, each of the other errors is `third`."""
 
     def value(self, quantity: str, at: Setting) -> float:
         T, steps = at["T"], round(at["T"] / at["h"])
@@ -82,12 +86,16 @@ class _Bound(Source):
     def E2(self, T: float, steps: int, size: float) -> float:
         return size * self._outlook.exact(T, steps).gain
 
-    def advice(self, third: float) -> Setting:
+    def horizon(self, third: float) -> float:
         T = self._outlook.horizon(third)
         assert T is not None
+        return T
+
+    def advice(self, third: float) -> Setting:
+        T = self.horizon(third)
         steps = fewest_steps(lambda steps: self._forecast(T, steps).E1, third, 1e6, MAX_ESTIMATE, slack=0.003)
         assert steps is not None
-        return {"T": T, "h": T / steps, "score_error": third / self._forecast(T, steps).gain}
+        return {"h": T / steps, "score_error": third / self._forecast(T, steps).gain}
 
 
 class _Truth(Source):
@@ -112,14 +120,18 @@ class _Truth(Source):
     def E2(self, T: float, steps: int, size: float) -> float:
         return self._distance(self._output(T, steps, size), self._output(T, steps, 0.0))
 
+    def horizon(self, third: float) -> float:
+        # E0 is of the order of 1/√λ.
+        shortest, longest = self._plane.schedule.time_at(np.array([1e-2, 1e3]) / third**2)
+        return float(brentq(lambda T: math.log(self.E0(T) / third), shortest, longest, rtol=1e-4))
+
     def advice(self, third: float) -> Setting:
-        time_at = self._plane.schedule.time_at
-        T = float(time_at(math.exp(brentq(lambda x: math.log(self.E0(time_at(math.exp(x))) / third), 0, 30))))
+        T = self.horizon(third)
         steps = max(_FEWEST_STEPS, round(T / _WIDEST_STEP))
         coarse, fine = self.E1(T, steps), self.E1(T, 2 * steps)
         h = T / (2 * steps) * (third / fine) ** (1 / math.log2(coarse / fine))
         trial = third / (1 + self._plane.schedule.sigma(T))  # near enough for the response to be linear
-        return {"T": T, "h": h, "score_error": trial * third / self.E2(T, steps, trial)}
+        return {"h": h, "score_error": trial * third / self.E2(T, steps, trial)}
 
     def _run(self, T: float, steps: int, size: float) -> Array:
         case = filled(self._plane, T, steps, size * math.sqrt(2 / self._dim))

@@ -3,10 +3,11 @@
 import textwrap
 from itertools import groupby
 
+from wlc_verify.checks.rates.poster import LOG
 from wlc_verify.checks.tables import LINE_WIDTH, aligned, schedule_name
 from wlc_verify.results import Record
 
-SYMBOLS = {name: name for name in ("standard", "sharp", "E0", "E1", "E2", "T", "h", "d")} | {
+SYMBOLS = {name: name for name in ("standard", "sharp", "E0", "E1", "E2", "T", "h", "d", LOG)} | {
     "w2": "true W2",
     "eps": "ε",
     "score_error": "𝓔",

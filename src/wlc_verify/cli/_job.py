@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import shlex
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -72,7 +73,8 @@ def _write_report(result: Result, folder: Path, allow: tuple[str, ...]) -> None:
     from wlc_verify.checks.explain import with_curves
     from wlc_verify.report import write_report
 
-    write_report(with_curves(result.to_dict(), allow), folder)
+    command = shlex.join(["wlc-verify", *sys.argv[1:]])
+    write_report(with_curves({"command": command} | result.to_dict(), allow), folder)
 
 
 def _fail(kind: str, as_json: bool, message: str, status: int) -> int:

@@ -1,10 +1,20 @@
 """Results on disk as they come: one JSON object a line, one file a writer."""
 
 import json
+import sys
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 from wlc_verify.results import Record
+
+
+def _sharing_strings(pairs: list[tuple[str, Any]]) -> Record:
+    """Records repeat their keys and most of their words, which would take half of a long run's memory."""
+    return {sys.intern(key): sys.intern(item) if type(item) is str else item for key, item in pairs}
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_sharing_strings)
 
 
 def append(file: Path, records: list[Record]) -> None:
@@ -26,4 +36,4 @@ class Reader:
             # A line without its end is still being written, or was cut off by a kill.
             whole = [line for line in lines if line.endswith(b"\n")]
         self._offsets[file] += sum(map(len, whole))
-        return [json.loads(line) for line in whole]
+        return [_DECODER.decode(line.decode()) for line in whole]

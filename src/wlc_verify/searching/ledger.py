@@ -37,7 +37,8 @@ class Ledger:
         interim = [counterexamples.saved(record, self.journal) for record in found.counterexamples]
         record = replace(found, complete=False, counterexamples=interim).to_dict()
         write_report(record | {"journal": self.journal.name}, self._folder)
-        self._due = time.monotonic() + max(_REST * (time.monotonic() - started), _LEAST_REST_SECONDS)
+        cost = time.monotonic() - started if self._due else 0  # the first one pays for imports
+        self._due = time.monotonic() + max(_REST * cost, _LEAST_REST_SECONDS)
 
     def close(self, found: SearchResult | None, allow: Allow = ()) -> None:
         """With None, an earlier run's report stays as it is."""

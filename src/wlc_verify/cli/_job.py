@@ -38,12 +38,9 @@ def job(
                     if report and not writes_report:
                         _write_report(result, report, arguments.get("allow", ()))
                 status = EXIT_STATUS[result.verdict]
-                story = (
-                    ""
-                    if as_json
-                    else result.story() + (f"\n\nReport: {report / 'index.html'}" if report else "")
-                )
-                click.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else story)
+                click.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else result.story())
+                if report and not as_json:
+                    click.echo(f"\nReport: {report / 'index.html'}")
             except BadInput as error:
                 status = _fail(name, as_json, f"Error: {error}", BAD_INPUT)
             except KeyboardInterrupt:

@@ -11,7 +11,10 @@ from wlc_verify.results import Record
 
 def _sharing_strings(pairs: list[tuple[str, Any]]) -> Record:
     """Records repeat their keys and most of their words, which would take half of a long run's memory."""
-    return {sys.intern(key): sys.intern(item) if type(item) is str else item for key, item in pairs}
+    return {
+        sys.intern(key): sys.intern(item) if type(item) is str and len(item) < 24 else item
+        for key, item in pairs
+    }
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_sharing_strings)

@@ -12,7 +12,7 @@ from wlc_verify.report.wording import described, ratio, sentence
 from wlc_verify.results import Record
 
 MAX_ROWS = 20_000
-MAX_BYTES = 6_000_000  # of the cases' details, packed
+MAX_BYTES = 5_500_000  # of the cases' details, packed
 _MAX_WITH_CURVES = 40
 _MAX_NUMBERS = 5_000  # in one case file on the page
 _ALL_NUMBERS = 1_000_000  # in all of them

@@ -204,3 +204,9 @@ def test_users_text_never_becomes_markup():
     for shown in (record | {"command": records.MARKUP}, records.faulty_sampler()):
         assert not re.search("<script>window|<img|<b>bold", render_page(shown))
         assert records.MARKUP in text_of(shown)
+
+
+def test_a_failed_sampler_leads_the_page_of_a_session():
+    text = text_of(records.run_of([records.one_case(), records.faulty_sampler()]))
+    assert f"violated {records.MARKUP} fails on" in text.split("What was tested")[0]
+    assert text.index("Results of check-sampler") < text.index("W2 against the bound")

@@ -56,7 +56,12 @@ def _of_run(record: Record) -> Headline:
     )
     culprits = listed(name for name, _ in names.most_common()) if names else "a claim"
 
-    if violated:
+    failed_jobs = [result for result in violated if result["kind"] != "check"]
+    if len(violated) == 1 and failed_jobs:
+        title = headline(failed_jobs[0]).title
+    elif failed_jobs:
+        title = f"{len(violated):,} of {total} are violated"
+    elif violated:
         verb = "breaks" if len(violated) == 1 else "break"
         title = f"{len(violated):,} of {total} {verb} {culprits}"
     elif record["counterexamples"]:
@@ -70,7 +75,10 @@ def _of_run(record: Record) -> Headline:
     others = [f"{counted(count, f'{kind} result')}" for kind, count in jobs.items()]
     tested = _scope(cases) + (f" {'Also ' if cases else ''}{listed(others)}." if others else "")
     return Headline(
-        title, tested or "No result was recorded.", _found(record, cases), _strength(record, cases)
+        title,
+        tested or "No result was recorded.",
+        _found(record, cases, failed_jobs),
+        _strength(record, cases),
     )
 
 
@@ -93,24 +101,30 @@ def _span(counts: list[int], noun: str) -> str:
     return (f"{min(counts):,} to " if min(counts) < max(counts) else "") + counted(max(counts), noun)
 
 
-def _found(record: Record, cases: list[Record]) -> str:
-    sentences = []
+def _found(record: Record, cases: list[Record], failed_jobs: list[Record]) -> str:
+    sentences = [f"{headline(job).title}." for job in failed_jobs[:3]]
+    violated = [result for result in cases if result["verdict"] == "violated"]
     if found := record["counterexamples"]:
         count = "A counterexample" if len(found) == 1 else f"{len(found):,} counterexamples. The first"
         sentences.append(f"{count}: {described(found[0])}.")
-    elif cases and not any(result["verdict"] == "violated" for result in cases):
+    elif violated:
+        sentences.append(f"The first: {described(violated[0])}.")
+    elif cases:
         sentences.append("No case breaks a bound or an assumption.")
-    worst = [result["summary"]["tightness"] or 0 for result in cases if result["verdict"] == "violated"]
-    held = [result["summary"]["tightness"] or 0 for result in cases if result["verdict"] == "holds"]
-    if worst and max(worst) > 1:
-        sentences.append(f"At worst, W2 is {ratio(max(worst))} times the bound.")
-    elif held:
-        sentences.append(f"In the tightest case that holds, W2 is {ratio(max(held))} of the bound.")
-    if failed := [
-        job for job in record["results"] if job["kind"] != "check" and job["verdict"] == "violated"
-    ]:
-        sentences.append(f"{headline(failed[0]).title}.")
+    if (excess := max(map(_certain_excess, violated), default=0)) > 1:
+        sentences.append(f"In the worst case, W2 is at least {ratio(excess)} times the bound.")
+    elif not (violated or failed_jobs) and (held := _tightness_of_held(cases)):
+        sentences.append(f"In the tightest case, W2 is {ratio(max(held))} of the bound.")
     return " ".join(sentences) or ("No claim is broken." if record["results"] else "Nothing.")
+
+
+def _certain_excess(result: Record) -> float:
+    total = result["bounds"][result["summary"]["bound"]]["total"]
+    return float((result["w2"]["lower"] or 0) / total) if total else 0.0
+
+
+def _tightness_of_held(cases: list[Record]) -> list[float]:
+    return [result["summary"]["tightness"] or 0.0 for result in cases if result["verdict"] == "holds"]
 
 
 def _strength(record: Record, cases: list[Record]) -> str:
@@ -120,8 +134,7 @@ def _strength(record: Record, cases: list[Record]) -> str:
         )
     if not cases:
         return "Each result below says what it is worth." if record["results"] else "This is no evidence."
-    held = [result["summary"]["tightness"] or 0 for result in cases if result["verdict"] == "holds"]
-    if not held:
+    if not (held := _tightness_of_held(cases)):
         return "No case could have refuted the bound, so this is no evidence for it."
     close = sum(tightness > _CLOSE for tightness in held)
     reach = (

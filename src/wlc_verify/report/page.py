@@ -16,6 +16,7 @@ from wlc_verify.report.packing import packed
 from wlc_verify.report.shrinking import removed
 from wlc_verify.results import Record
 
+_WORST_FIRST = ("violated", "error", "undecided", "vacuous", "holds")
 # Joined in this order into one script.
 _SCRIPTS = (
     "dom",
@@ -40,7 +41,7 @@ def render_page(record: Record) -> str:
         coverage=coverage(cases.all),
         jobs=sorted(
             (result for result in results if result["kind"] != "check"),
-            key=lambda result: result["verdict"] == "holds",
+            key=lambda result: _WORST_FIRST.index(result["verdict"]),
         ),
     )
 
@@ -60,6 +61,7 @@ def _environment() -> jinja2.Environment:
         "described": wording.described,
         "exponent": wording.exponent,
         "figure": figure,
+        "listed": wording.listed,
         "quoted": shlex.quote,
         "headline": headline,
         "ratio": wording.ratio,

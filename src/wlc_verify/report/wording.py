@@ -8,7 +8,7 @@ from wlc_verify.results import Record
 
 # Each verdict has a sign of its own, so that no colour has to be told from another.
 VERDICTS = {
-    "holds": {"sign": "✓", "meaning": "W2 is within a bound that could have failed"},
+    "holds": {"sign": "✓", "meaning": "a claim passed a test that it could have failed"},
     "violated": {"sign": "✕", "meaning": "a claim is broken by more than any measuring error"},
     "vacuous": {"sign": "○", "meaning": "the bound is so large that a constant sampler meets it"},
     "undecided": {"sign": "?", "meaning": "the measurement is too coarse to tell"},

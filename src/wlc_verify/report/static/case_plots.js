@@ -103,7 +103,7 @@ PLOTS.regime = ({ t, kappa, shift }) => {
   return {
     title: "Convexity along the forward process",
     caption,
-    traces: [line("α(t) − M(t)", t, kappa, "holds"), shifted && points("regime shift", [shift], [0], "ink", "diamond")].filter(Boolean),
+    traces: [line("α(t) − M(t)", t, kappa, "holds"), shifted && points("regime shift", [shift], [0], "ink", "diamond", { cliponaxis: false })].filter(Boolean),
     layout: {
       xaxis: logAxis("time t, from data to noise", t),
       yaxis: axis("α(t) − M(t)", { zeroline: true, rangemode: "tozero" }),

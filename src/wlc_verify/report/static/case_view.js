@@ -21,7 +21,7 @@ function termsTable({ bounds, bound, w2, curves }) {
   const names = Object.keys(bounds).sort((first, second) => (second === bound) - (first === bound));
   const cell = (name, term) => el(name === bound ? "td.deciding" : "td", term in bounds[name] ? figure(bounds[name][term]) : "");
   const error = (size) => (size === null || size === 0 || size > trajectory.resolution ? figure(size, 3) : `< ${figure(trajectory.resolution, 1)}`);
-  return el("table",
+  return el("table.terms",
     el("thead", el("tr", el("th", "Term"), el("th", "measured"), names.map((name) => el("th", name, name === bound && el("span.wide", " (decides)"))))),
     el("tbody",
       ["E0", "E1", "E2", "E_stop"].map((term) => el("tr",

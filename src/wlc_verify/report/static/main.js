@@ -13,7 +13,7 @@ async function browseCases() {
   async function open(index) {
     const [row, text] = [rows[index], (await details)[index]];
     const detail = text && JSON.parse(text);
-    const rank = index > 0 ? "" : row.verdict === "violated" ? ", the worst" : row.verdict === "holds" ? ", the tightest" : "";
+    const rank = index > 0 ? "" : row.verdict === "violated" && size(row.ratio) > 1 ? ", the furthest past its bound" : row.verdict === "holds" ? ", the tightest" : "";
     byId("case-title").replaceChildren(`Case ${row.id}${rank} `, badge(row.verdict));
     forgetPlots(byId("case-view"));
     byId("case-view").replaceChildren(

@@ -49,7 +49,7 @@ function band(along, from, to, label, textposition = "top center") {
 function labelled({ caption, ...shape }) {
   if (!caption) return [shape];
   const label = { text: plain(caption.label), textposition: caption.textposition, font: { size: 12, color: colour("soft") }, padding: 5 };
-  return [shape, { ...shape, opacity: 1, fillcolor: "rgba(0,0,0,0)", label }];
+  return [shape, { ...shape, layer: "above", opacity: 1, fillcolor: "rgba(0,0,0,0)", label }];
 }
 
 function themed({ xaxis, yaxis, shapes = [], ...layout }) {

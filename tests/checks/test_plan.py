@@ -7,6 +7,7 @@ import tomllib
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from common import ROOT
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -198,3 +199,23 @@ def test_the_printed_tables_complete_the_case():
     result = wlc.plan(problem(), 0.3, compare=True)
     tables = tomllib.loads(result.story().partition("For the case file:")[2])
     assert wlc.load_case({"target": FAITHFUL, **tables}) == result.case
+
+
+def test_files_and_code_are_found_beside_the_case_and_code_needs_leave(tmp_path, monkeypatch):
+    (folder := tmp_path / "cases").mkdir()
+    monkeypatch.chdir(tmp_path)
+    (folder / "points.csv").write_text("x\n-1\n0.2\n1\n")
+    data = {"kind": "data", "path": "points.csv", "bandwidth": 0.8}
+    model = {"kind": "model", "spec": "never_imported.py:score"}
+    (folder / "data.toml").write_text(case_toml(problem(data, score_error=model)))
+    case = wlc.plan("cases/data.toml", 0.2).to_dict()["case"]
+    assert (case["score_error"]["kind"], wlc.check(case).verdict) == ("shift", "holds")
+
+    spec = f"{ROOT / 'examples' / 'own_target.py'}:target"
+    (folder / "own.toml").write_text(case_toml(problem({"kind": "custom", "spec": spec})))
+    with pytest.raises(wlc.BadInput, match="--allow"):
+        wlc.plan("cases/own.toml", 0.3)
+    result = wlc.plan("cases/own.toml", 0.3, allow=[spec])
+    assert result.verdict == "holds"
+    assert "estimated, not proved" in result.message
+    assert wlc.check(result.case).w2.upper <= 0.3

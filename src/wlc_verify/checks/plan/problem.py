@@ -1,6 +1,5 @@
 """What a plan starts from: a case that need not have a schedule, T, steps or a size of score error yet."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import numpy as np
 
 from wlc_verify.errors import BadInput
 from wlc_verify.model.case import Case
-from wlc_verify.model.case_files import CaseLike, linked, load_case, read_table
+from wlc_verify.model.case_files import CaseLike, _opened, linked, load_case
 from wlc_verify.model.schedules import SCHEDULES, Schedule
 from wlc_verify.model.schemes import Sampler
 from wlc_verify.model.score_errors import Shift
@@ -34,18 +33,11 @@ def load_problem(source: CaseLike, allow: Allow) -> tuple[Case, bool]:
     """The case with stand-ins for what is to be planned, and whether it names a schedule."""
     if isinstance(source, Case):
         source = {field.name: getattr(source, field.name) for field in fields(source)}
-    if not isinstance(source, str | os.PathLike):
-        return _from_table(source, allow, Path())
-    table = read_table(Path(source))
-    try:
-        return _from_table(table, allow, Path(source).parent)
-    except BadInput as error:
-        raise BadInput(f"{source}: {error}") from error.__cause__
+    with _opened(source) as (table, folder):
+        return _from_table(table, allow, folder), "schedule" in table
 
 
-def _from_table(table: object, allow: Allow, folder: Path) -> tuple[Case, bool]:
-    if not isinstance(table, Mapping):
-        raise BadInput(f"case: must be a table of keys and values, not {type(table).__name__}")
+def _from_table(table: Mapping[str, Any], allow: Allow, folder: Path) -> Case:
     parts = dict(table)
     error = parts.get("score_error") or Shift(size=0.0)
     if (error.get("kind") if isinstance(error, Mapping) else getattr(error, "kind", None)) == "model":
@@ -56,7 +48,7 @@ def _from_table(table: object, allow: Allow, folder: Path) -> tuple[Case, bool]:
     endless = {**given, "T": 1e308, "steps": 1} if isinstance(given, Mapping) else given
     parts["sampler"] = _brief(build(Sampler, endless, "sampler"), schedule)
     case = load_case({key: linked(part, key, allow, folder) for key, part in parts.items()}, allow=allow)
-    return case.claiming(score_error=None), "schedule" in table
+    return case.claiming(score_error=None)
 
 
 def rivals(case: Case) -> list[Case]:

@@ -12,6 +12,7 @@ from wlc_verify.model.targets.shared_covariance import SharedCovariance
 from wlc_verify.model.values import Array
 
 _STALLED = 0.5  # a slope below this is a floor, not an order
+_LEAP = 0.4
 _CLEARANCE = 8  # times a floor that the errors ran into
 
 
@@ -59,8 +60,11 @@ class Curve(NamedTuple):
 
     @property
     def order(self) -> float | None:
-        """The slope at the finest counts, if there is another to compare it with."""
-        return self.slopes[-1] if len(self.steps) >= 3 else None
+        """The last slope, or the one before if it leaps, as where the error nears a change of sign."""
+        if len(self.steps) < 3:
+            return None
+        before, latest = self.slopes[-2:]
+        return latest if latest - before < _LEAP else before
 
     def with_plateau(self) -> "Curve":
         """With the floors raised to clear any level at which the errors have stopped falling."""

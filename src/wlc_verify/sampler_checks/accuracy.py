@@ -12,14 +12,14 @@ ORDER_SLACK = 0.3
 WHOLE, INTERIOR = "whole run", "interior"
 # Multiples of 6, so that methods which group two or three steps finish a group at each quarter.
 _COUNTS = tuple(6 * 2**doubling for doubling in range(10))
-_LEAST_FINEST, _LEAST_FINEST_SCHEDULER = 384, 96
+_LEAST_FINEST = 384
 _NEGLIGIBLE = 2e-4  # guards such as σ + 1e-5 leave a bias below this
 
 Curves = dict[str, Curve]
 
 
 def convergence(bench: Bench, trial: Trial) -> Finding:
-    for run, curves, last in _refinements(bench, trial):
+    for run, curves, last in _refinements(bench, trial, _LEAST_FINEST):
         limits = {part: _harmless(bench, run, part) for part in curves}
         open_parts = {part: curve for part, curve in curves.items() if curve.errors[-1] > limits[part]}
         for part, curve in open_parts.items():
@@ -37,7 +37,8 @@ def order(bench: Bench, trial: Trial) -> Finding:
     A first-order step at either end, as multistep methods take, holds the whole run to order 2 and no lower.
     """
     claim = bench.claim.order
-    for run, curves, last in _refinements(bench, trial):
+    # A scheduler's single-precision coefficients cancel on fine grids, so its order is read earlier.
+    for run, curves, last in _refinements(bench, trial, 96 if bench.scheduler else _LEAST_FINEST):
         # Double precision may hide a single-precision part, so the floor of the latter is tried too.
         for precision in (bench.precision, None):
             floored = {part: _floored(bench, curve, precision) for part, curve in curves.items()}
@@ -94,7 +95,7 @@ def _judge_order(bench: Bench, trial: Trial, windows: Curves, last: bool) -> Fin
 def _reaches(curve: Curve, claim: float) -> bool:
     """An error that is about to change sign falls ever faster, which is no evidence of order."""
     before, latest = curve.slopes[-2:]
-    return latest >= claim - ORDER_SLACK and latest - before < (1 if before >= claim - ORDER_SLACK else 0.4)
+    return (curve.order or 0) >= claim - ORDER_SLACK and latest - before < 1
 
 
 def _falls_short(curve: Curve, claim: float) -> bool:
@@ -109,12 +110,12 @@ def _falls_short(curve: Curve, claim: float) -> bool:
     return (settling or sinking) and max(before, latest + 2 * max(latest - before, 0)) < claim - ORDER_SLACK
 
 
-def _refinements(bench: Bench, trial: Trial) -> Iterator[tuple[Run, Curves, bool]]:
-    """The finest run so far, the curves up to it, and whether it is the last."""
-    counts, least = _COUNTS, _LEAST_FINEST
+def _refinements(bench: Bench, trial: Trial, least: int) -> Iterator[tuple[Run, Curves, bool]]:
+    """From `least` steps on: the finest run so far, the curves up to it, and whether it is the last."""
+    counts = _COUNTS
     if bench.scheduler:
-        counts = tuple(steps for steps in _COUNTS[1:] if steps <= max(bench.scheduler.length / 2.5, 96))[:6]
-        least = _LEAST_FINEST_SCHEDULER
+        most = min(bench.scheduler.length / 2.5, bench.trials.max_steps or _LEAST_FINEST, _LEAST_FINEST)
+        counts = tuple(steps for steps in _COUNTS[1:] if steps <= max(most, 96))
     errors: dict[str, dict[int, float]] = {WHOLE: {}, INTERIOR: {}}
     for steps in counts:
         run = bench.run(trial._replace(steps=steps), bench.unrounded)
@@ -122,7 +123,7 @@ def _refinements(bench: Bench, trial: Trial) -> Iterator[tuple[Run, Curves, bool
         if steps >= 12 and (early := run.state(steps // 4)) and (late := run.state(3 * steps // 4)):
             errors[INTERIOR][steps] = rms(run.labels(late.x, late.level) - run.labels(early.x, early.level))
         exhausted = len(errors[WHOLE]) >= 4 and run.error < bench.rounding(steps, bench.precision)
-        if steps >= least or exhausted:
+        if steps >= min(least, counts[-1]) or exhausted:
             curves = {
                 part: Curve(list(found), list(found.values()), [bench.rounding(n) for n in found])
                 for part, found in errors.items()

@@ -1,5 +1,6 @@
 """No step count may be much worse than its neighbours. A doubling ladder would miss one that is."""
 
+import statistics
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -37,7 +38,8 @@ def step_counts(bench: Bench, trial: Trial) -> Finding:
     if run.error > _WORSE * before + visible:
         # A spike stands above both neighbours; a lasting jump, above the counts before it.
         spike = max(before, *errors(1), 0.0)
-        before = spike if run.error > _WORSE * spike + visible else max(errors(-1, -2, -3), default=spike)
+        earlier = statistics.median(list(errors(-1, -2, -3)) or [spike])
+        before = spike if run.error > _WORSE * spike + visible else earlier
     finding = compared(trial, what, run.error, _WORSE * before + visible)
     if not finding.failed:
         return finding

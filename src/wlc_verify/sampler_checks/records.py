@@ -62,7 +62,7 @@ def curves(bench: Bench, outcome: Outcome) -> list[Record]:
             fitted = (
                 name == "order" and window.order is not None and (part == INTERIOR or not bench.scheduler)
             )
-            fit = {"window": [window.steps[-2], window.steps[-1]], "order": window.order} if fitted else {}
+            fit = {"window": [window.steps[-3], window.steps[-1]], "order": window.order} if fitted else {}
             label = {"label": describe(finding.trial), "part": part}
             records.append(label | curve._asdict() | {"window": None, "order": None} | fit)
     return records[:_MAX_CURVES]

@@ -29,7 +29,7 @@ SCHEDULES = (
 RANGES = ((2, 0.3), (5, 0.1), (2, 0), (20, 0.2), (80, 0.05), (0.5, 0.475), (10, 0))
 ROUGHNESS = (0.0, 0.3)
 _POWERS = (1.0, 2.0, 3.0, 5.0, 7.0)
-_TARGETS = (
+TARGETS = (
     Mixture(means=[[0.7]], covariance=0.25),
     Mixture(weights=[1, 2], means=[[-0.6], [0.6]], covariance=0.3),
     Mixture(means=[[0.7, -0.3]], covariance=[0.25, 2]),
@@ -52,14 +52,14 @@ class Trials(NamedTuple):
         if subject.style != "native" and names is not None:
             raise BadInput(f"schedules: the style {subject.style} fixes the schedule; leave this out")
         if isinstance(subject, Scheduler):
-            return cls(tuple(_within(target, subject.clip) for target in _TARGETS), (None,), True, max_steps)
+            return cls(tuple(_within(target, subject.clip) for target in TARGETS), (None,), True, max_steps)
         offered: dict[str, Schedule] = {schedule.kind: schedule for schedule in SCHEDULES}
         chosen = [names] if isinstance(names, str) else names or offered
         for name in chosen:
             if name not in offered:
                 raise BadInput(f"schedules: there is no kind {name!r}; {suggestion(name, offered)}")
         chosen = ["edm"] if subject.style == "k-diffusion" else chosen
-        return cls(_TARGETS, tuple(offered[name] for name in chosen), to_zero, max_steps)
+        return cls(TARGETS, tuple(offered[name] for name in chosen), to_zero, max_steps)
 
     @property
     def ranges(self) -> tuple[tuple[float, float], ...]:

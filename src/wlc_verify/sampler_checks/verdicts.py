@@ -111,7 +111,8 @@ def _summary(bench: Bench, name: str, findings: list[Finding], replayed: bool = 
 
 def _with_other_counts(bench: Bench, name: str, simplest: Finding) -> Finding:
     """The pattern of the failing counts is often the diagnosis."""
-    if name not in ("finite", "step_counts") or simplest.trial != bench.trials.plain(simplest.trial.steps):
+    swept = name in ("finite", "step_counts", "start") and simplest.verdict == "violated"
+    if not swept or simplest.trial != bench.trials.plain(simplest.trial.steps):
         return simplest
     later = (steps for steps in counts_to_run(bench)[0] if steps > simplest.trial.steps)
     failing = [n for n in later if _judge(bench, Outcome(), name, True, bench.trials.plain(n)).failed]

@@ -89,7 +89,7 @@ def main(parts: list[str], messages: bool) -> None:
     classes = [name for name in dir(diffusers) if name.endswith("Scheduler") and not name.startswith("Flax")]
     names = dict.fromkeys([*OPTIONS, *(name.removesuffix("Scheduler") for name in classes)])
     refused = []
-    print("| scheduler | options | order claimed | observed | fails (simplest step count) | CPU s |")
+    print("| scheduler | options | order claimed | observed | fails (check:steps) | CPU s |")
     print("|---|---|---|---|---|---|")
     for name in (name for name in names if not parts or any(part in name for part in parts)):
         for order, options in OPTIONS.get(name, [(None, {})]):
@@ -106,9 +106,12 @@ def main(parts: list[str], messages: bool) -> None:
                 continue
             seconds = time.process_time() - started
             fails = [
-                f"{found['check']} ({found['case']['sampler']['steps']})" for found in result.counterexamples
+                f"`{found['mark']}`" + " (raises)" * bool(found["traceback"])
+                for found in result.counterexamples
             ]
-            fails += [f"{check.name} undecided" for check in result.checks if check.verdict == "undecided"]
+            fails = fails or [
+                f"{check.name} undecided" for check in result.checks if check.verdict != "holds"
+            ]
             observed = "" if result.observed_order is None else f"{result.observed_order:.1f}"
             cells = name, label(options), order or "", observed, ", ".join(fails) or "none", f"{seconds:.0f}"
             print(f"| {' | '.join(map(str, cells))} |", flush=True)

@@ -10,7 +10,7 @@ def euler(score, x, schedule, times):
 
 
 def adams_bashforth(score, x, schedule, times):
-    """Second order on an even grid. Its weights ignore the step sizes, so on a rough one it is first order."""
+    """Second order on an even grid. Its weights ignore the step sizes, so a rough one costs an order."""
     previous = None
     for t, s in pairwise(times):
         velocity = schedule.f(t) * x + schedule.g(t) ** 2 / 2 * score(x, t)

@@ -97,3 +97,25 @@ class DPMWithNTimesteps(diffusers.DPMSolverMultistepScheduler):
     def set_timesteps(self, num_inference_steps, device=None):
         super().set_timesteps(num_inference_steps, device)
         super().set_timesteps(timesteps=self.timesteps[:num_inference_steps].tolist())
+
+
+class UniPCWithAFiniteLastStep(diffusers.UniPCMultistepScheduler):
+    """bh1 multiplies a zero correction by the last step's infinite width. At first order bh2 is the same."""
+
+    def multistep_uni_p_bh_update(self, model_output, *, sample, order):
+        solver_type = self.config.solver_type
+        self.register_to_config(solver_type="bh2" if order == 1 else solver_type)
+        stepped = super().multistep_uni_p_bh_update(model_output, sample=sample, order=order)
+        self.register_to_config(solver_type=solver_type)
+        return stepped
+
+
+def from_the_first_index(cls):
+    """Where the first timestep repeats, they start at its second copy and run off the grid's end."""
+
+    class Patched(cls):
+        def set_timesteps(self, num_inference_steps, device=None):
+            super().set_timesteps(num_inference_steps, device)
+            self.set_begin_index(0)
+
+    return Patched

@@ -13,6 +13,7 @@ import wlc_verify as wlc
 from wlc_verify.cli import cli
 
 SD = {"beta_start": 0.00085, "beta_end": 0.012, "beta_schedule": "scaled_linear"}
+FLOW = {"use_flow_sigmas": True, "prediction_type": "flow_prediction", "flow_shift": 3.0}
 TRAILING = {"timestep_spacing": "trailing", "clip_sample": False}
 
 
@@ -83,6 +84,7 @@ def test_pndm_converts_v_too_late():
             {"max_steps": 50},
             "convergence",
         ),
+        (patched.UniPCWithAFiniteLastStep, {"solver_type": "bh1"}, {"max_steps": 50}, "finite"),
         (patched.EulerFromTheTop, {"timestep_spacing": "leading"}, {"max_steps": 50}, "start"),
     ],
 )
@@ -91,21 +93,44 @@ def test_a_failure_goes_when_its_cause_is_patched(control, options, claim, check
     assert not failures(control(**options), **claim)
 
 
+@pytest.mark.parametrize(
+    ("name", "options", "count", "mend"),
+    [
+        ("DPMSolverMultistep", FLOW, 555, patched.from_the_first_index),
+        ("UniPCMultistep", FLOW, 334, patched.from_the_first_index),
+        ("DDIM", {"steps_offset": 1}, 1000, patched.without_repeats),
+        ("FlowMatchEulerDiscrete", {"shift_terminal": 0.1}, 1, None),
+    ],
+)
+def test_a_crash_needs_none_of_our_code(name, options, count, mend):
+    def pipeline(scheduler):
+        scheduler.set_timesteps(count)
+        x = torch.ones(1, 1)
+        for timestep in scheduler.timesteps:
+            x = scheduler.step(x / 2, timestep, x).prev_sample
+        return x
+
+    cls = getattr(diffusers, f"{name}Scheduler")
+    with pytest.raises((IndexError, AssertionError)):
+        pipeline(cls(**options))
+    assert mend is None or pipeline(mend(cls)(**options)).isfinite().all()
+
+
 class Unscaled(diffusers.EulerDiscreteScheduler):
     init_noise_sigma = 1.0
 
 
 class Idle(diffusers.HeunDiscreteScheduler):
-    def set_timesteps(self, num_inference_steps):
-        super().set_timesteps(num_inference_steps)
+    def set_timesteps(self, *arguments):
+        super().set_timesteps(*arguments)
         self.sigmas[-1] = self.sigmas[-2]
 
 
-class Forgetful(diffusers.DPMSolverMultistepScheduler):
+class Remembering(diffusers.PNDMScheduler):
     def set_timesteps(self, num_inference_steps):
-        history = self.model_outputs, self.lower_order_nums
+        history = self.ets, self.counter
         super().set_timesteps(num_inference_steps)
-        self.model_outputs, self.lower_order_nums = history
+        self.ets, self.counter = history
 
 
 class Eager(diffusers.FlowMatchEulerDiscreteScheduler):
@@ -115,7 +140,7 @@ class Eager(diffusers.FlowMatchEulerDiscreteScheduler):
 
 @pytest.mark.parametrize(
     ("mutant", "check"),
-    [(Unscaled, "start"), (Idle, "last_step"), (Forgetful, "repeatable"), (Eager, "convergence")],
+    [(Unscaled, "start"), (Idle, "last_step"), (Remembering, "repeatable"), (Eager, "convergence")],
 )
 def test_a_mutant_is_caught(mutant, check):
     assert check in failures(mutant())

@@ -87,7 +87,7 @@ def test_a_crash_is_an_error_with_its_traceback_and_case():
         (solvers.euler, {"case": CASE | {"claim": {"sampler": "a", "check": "b"}}}, "claim.check"),
         (solvers.euler, {"case": CASE | {"sampler": {"T": 1, "steps": 10**6}}}, "sampler.steps"),
         (solvers.euler, {"case": {key: CASE[key] for key in ("target", "claim")}}, "sampler.steps: missing"),
-        (lambda model, x, sigmas: x, {}, "use the style k-diffusion"),
+        (lambda model, x, levels: x, {}, "use the style k-diffusion"),
         (3, {}, "is no function"),
         ("missing.json", {}, "cannot be read"),
     ],

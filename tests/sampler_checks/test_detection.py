@@ -1,4 +1,4 @@
-"""Each fault against the one check that must catch it. benchmarks/detection.py runs them all, in ten seeds."""
+"""Each fault against the one check that must catch it. benchmarks/detection.py runs all, in ten seeds."""
 
 from functools import partial
 

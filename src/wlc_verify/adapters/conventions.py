@@ -7,6 +7,7 @@ state and those that hold x/a look alike, so one convention serves both.
 import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -106,3 +107,17 @@ class Flow(Convention):
 
     def output(self, prediction: str, x0: Array, noise: Array, level: Level) -> Array:
         return x0 - noise if self.inverted else super().output(prediction, x0, noise, level)
+
+
+def convention_of(
+    scheduler: Any, config: dict[str, Any], timesteps: Array, sigmas: Array
+) -> Convention | None:
+    """From the scheduler's own attributes and one of its grids, so that a subclass is recognised too."""
+    continuous = config.get("timestep_type") == "continuous" and config["prediction_type"] == "v_prediction"
+    if hasattr(scheduler, "precondition_outputs") or continuous:
+        return Preconditioned(config.get("sigma_data", 1.0), config.get("sigma_max") or sigmas[0])
+    if hasattr(scheduler, "alphas_cumprod") and not config.get("use_flow_sigmas"):
+        return Table(np.asarray(scheduler.alphas_cumprod.tolist()))
+    if config.get("use_flow_sigmas") or (len(sigmas) and sigmas.max() <= 1 < timesteps.max()):
+        return Flow(config.get("num_train_timesteps", 1000), bool(config.get("invert_sigmas")))
+    return None

@@ -141,4 +141,5 @@ def _by_time(answer: _Answer, points: Any, time: Any, dim: int) -> Any:
 
 
 def _as_numpy(thing: Any) -> Any:
-    return thing.detach().cpu().numpy() if hasattr(thing, "detach") else thing
+    thing = thing.detach().cpu() if hasattr(thing, "detach") else thing
+    return np.asarray(thing) if hasattr(thing, "__array__") else thing

@@ -3,6 +3,7 @@
 import copy
 import inspect
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wlc_verify.adapters.conventions import PREDICTIONS, Convention, Flow, Preconditioned, Table
+from wlc_verify.adapters.conventions import PREDICTIONS, Convention, Flow, Preconditioned, convention_of
 from wlc_verify.adapters.scheduler_files import load_scheduler
 from wlc_verify.adapters.trial import Level, Model, Run, Subject, Trial
 from wlc_verify.errors import BadInput
@@ -152,33 +153,24 @@ class Scheduler(Subject):
         return min(end, lowest, key=lambda level: level.ratio) if moves else Level(1.0, 0.0)
 
     def _find_convention(self) -> Convention:
-        scheduler, config = self.original, self.config
-        step = inspect.signature(scheduler.step) if hasattr(scheduler, "step") else None
-        try:
-            assert step is not None, "it has no step()"
-            assert "r_timestep" not in step.parameters, "its network takes two times"
-            step.bind(*_STEP_ARGUMENTS, **self.options)
-        except (AssertionError, TypeError) as error:
-            raise self.refusal(f"it cannot be run as step({', '.join(_STEP_ARGUMENTS)}): {error}") from None
-        try:
-            timesteps, sigmas = self.announce(8)
-        except Exception as error:
-            raise self.refusal(f"set_timesteps(8) raises {type(error).__name__}: {error}") from None
-        convention: Convention
-        continuous = (
-            config.get("timestep_type") == "continuous" and config["prediction_type"] == "v_prediction"
-        )
-        if hasattr(scheduler, "precondition_outputs") or continuous:
-            convention = Preconditioned(config.get("sigma_data", 1.0), config.get("sigma_max") or sigmas[0])
-        elif hasattr(scheduler, "alphas_cumprod") and not config.get("use_flow_sigmas"):
-            convention = Table(np.asarray(scheduler.alphas_cumprod.tolist()))
-        elif config.get("use_flow_sigmas") or (len(sigmas) and sigmas.max() <= 1 < timesteps.max()):
-            convention = Flow(self.length, bool(config.get("invert_sigmas")))
-        else:
-            raise self.refusal("its timesteps are not those of an alphas_cumprod table, EDM or flow matching")
+        scheduler = self.original
+        if not hasattr(scheduler, "step"):
+            raise self.refusal("it has no step()")
         if "Inverse" in type(scheduler).__name__:
             raise self.refusal("it runs from data to noise")
-        return convention
+        if "r_timestep" in inspect.signature(scheduler.step).parameters:
+            raise self.refusal("its network takes two times")
+        try:
+            inspect.signature(scheduler.step).bind(*_STEP_ARGUMENTS, **self.options)
+        except TypeError as error:
+            raise self.refusal(f"it cannot be run as step({', '.join(_STEP_ARGUMENTS)}): {error}") from None
+        try:
+            announced = self.announce(8)
+        except Exception as error:
+            raise self.refusal(f"set_timesteps(8) raises {type(error).__name__}: {error}") from None
+        if convention := convention_of(scheduler, self.config, *announced):
+            return convention
+        raise self.refusal("its timesteps are not those of an alphas_cumprod table, EDM or flow matching")
 
     def refusal(self, reason: str) -> BadInput:
         return BadInput(
@@ -219,6 +211,7 @@ def _quiet() -> Iterator[None]:
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
     try:
-        yield
+        with warnings.catch_warnings(action="ignore"):
+            yield
     finally:
         logging.set_verbosity(verbosity)

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -63,5 +64,5 @@ def command(
         max_steps=max_steps,
         case=case,
         report=report,
-        save=None if report else Path(case).parent if case else _SAVED,
+        save=None if report or case or not os.access(".", os.W_OK) else _SAVED,
     )

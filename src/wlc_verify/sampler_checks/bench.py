@@ -62,7 +62,9 @@ class Bench:
         try:
             run = (subject or self.subject).run(trial, points)
         except (Exception, SystemExit) as error:
-            message = f"the sampler raises {type(error).__name__}: {error}"
+            message = f"at {trial.steps} steps the sampler raises {type(error).__name__}: {error}".rstrip(
+                ": "
+            )
             failure = Finding("error", message, trial, traceback=traceback.format_exc())
             raise Interrupted(None, failure) from error
         output = run.output

@@ -16,7 +16,7 @@ _WORSE = 4
 _VISIBLE = 0.01
 _USUAL = (50, 100, 128, 200, 250, 256, 300, 400, 500, 512, 1000)
 # Budgets, in lines of Python.
-_SWEEP, _SUSPECTS, _LOOKING = 4e6, 6e6, 1.5e7
+_SWEEP, _SUSPECTS, _LOOKING = 8e6, 6e6, 1.5e7
 
 
 def step_counts(bench: Bench, trial: Trial) -> Finding:
@@ -53,8 +53,8 @@ def step_counts(bench: Bench, trial: Trial) -> Finding:
 def counts_to_run(bench: Bench) -> tuple[list[int], str]:
     """Every count that the budget allows and then the suspects, with a sentence that says which."""
     most = bench.trials.max_steps or (min(bench.scheduler.length, 4000) if bench.scheduler else _USUAL[-1])
-    budget = _SWEEP / (2 if bench.scheduler else 1)
-    swept = _affordable(list(range(bench.fewest_steps, min(most, 200) + 1)), bench, budget, at_least=16)
+    budget = _SWEEP / (4 if bench.scheduler else 1)
+    swept = _affordable(list(range(bench.fewest_steps, min(most, 256) + 1)), bench, budget, at_least=16)
     summary = f"ran every count from {swept[0]} to {swept[-1]}"
     suspects = [most, *(steps for steps in _USUAL if steps < most)]
     if bench.scheduler:

@@ -89,6 +89,9 @@ def check_sampler(
         command = _command(bench, options | {"to_zero": to_zero, "max_steps": max_steps, "case": case})
         folder = Path(save) if save else Path(report, "counterexamples") if report else None
         result = _result(bench, outcome, marks, int(seed), command, folder)
+    if case is not None and folder is None:
+        for found in result.counterexamples:
+            found["replay"] = command
     if report is not None:
         from wlc_verify.report import write_report
 

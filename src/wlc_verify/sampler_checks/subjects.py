@@ -1,6 +1,7 @@
 """From whatever names a sampler to a subject that can be run."""
 
 import copy
+import inspect
 import os
 from pathlib import Path
 from typing import Any
@@ -27,8 +28,10 @@ def as_subject(sampler: Any, style: str | None, mu: float | None = None) -> Subj
         subject = sampler
     elif isinstance(sampler, str | os.PathLike) or is_scheduler(sampler):
         subject = diffusers(sampler, mu=mu)
+    elif style == "k-diffusion" or (style is None and _takes_sigmas(sampler)):
+        subject = k_diffusion(sampler)
     else:
-        subject = k_diffusion(sampler) if style == "k-diffusion" else native(sampler)
+        subject = native(sampler)
     if style not in (None, subject.style):
         raise BadInput(
             f"style: {subject.name} has the style {subject.style}, not {style}; leave the style out"
@@ -43,6 +46,14 @@ def allowed_subject(claim: SamplerClaim, allow: Allow, folder: Path) -> Any:
         return beside if beside.exists() and not Path(claim.sampler).exists() else Path(claim.sampler)
     spec, sampler = permitted(claim.sampler, allow, "claim.sampler", folder)
     return spec if spec in ([allow] if isinstance(allow, str) else allow) else sampler
+
+
+def _takes_sigmas(sampler: Any) -> bool:
+    """k-diffusion's optional arguments would accept the native call, and then fail obscurely."""
+    try:
+        return list(inspect.signature(sampler).parameters)[2:3] == ["sigmas"]
+    except (TypeError, ValueError):
+        return False
 
 
 def _is_config(name: str) -> bool:

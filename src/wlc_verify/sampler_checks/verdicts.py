@@ -57,6 +57,7 @@ def run_checks(bench: Bench, seed: int, known: Collection[str]) -> Outcome:
             if summary.verdict == "violated":  # simpler than any that another check came upon
                 outcome.decisive.pop(name, None)
             outcome.settle(name, summary, name)
+    counts_to_run.cache_clear()  # or it would keep every run alive
     return outcome
 
 
@@ -74,7 +75,7 @@ def _refuse_noise(bench: Bench) -> None:
         stochastic = bench.draws_noise()
     except Interrupted as stop:
         if bench.scheduler and bench.scheduler.is_stock and stop.finding.verdict == "error":
-            raise bench.scheduler.refusal(f"in a pipeline's loop {stop}") from None
+            raise bench.scheduler.refusal(f"in a pipeline's loop, {stop}") from None
         return  # the checks will meet it again, and report it
     if stochastic:
         raise BadInput(

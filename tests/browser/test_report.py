@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 import wlc_verify as wlc
 from wlc_verify.checks.explain import with_curves
+from wlc_verify.report import cases
 
 CASE_PLOTS = {"terms", "trajectory", "output", "convexity", "regime"}
 
@@ -187,3 +188,9 @@ def test_twenty_thousand_cases_fit_in_ten_megabytes(open_report):
     page.get_by_role("button", name="W2/bound").click()
     page.locator("#table tbody tr").first.click()  # the loosest case, which would be dropped first
     expect(page.locator("#case pre")).to_contain_text("[target]")
+
+
+def test_a_case_that_found_no_room_points_to_the_results(open_report, monkeypatch):
+    monkeypatch.setattr(cases, "MAX_BYTES", 0)
+    page = open_report(records.passing(), fragment="#case-5")
+    expect(page.locator("#case-view")).to_contain_text("results[5] in results.json")

@@ -31,7 +31,7 @@ def unpacked(text):
 
 
 def details_of(results):
-    return [json.loads(line) for line in unpacked(cases.Cases(results).details).split("\n")]
+    return [detail for block in cases.Cases(results).details for detail in json.loads(unpacked(block))]
 
 
 def with_tightness(tightness, verdict="holds"):
@@ -180,7 +180,7 @@ def test_details_that_do_not_fit_are_dropped_from_the_end(monkeypatch):
     monkeypatch.setattr(cases, "MAX_BYTES", 50_000)
     results = list(records.many(600, random.Random(0)))
     kept = details_of(results)
-    assert len(cases.Cases(results).details) <= 50_000
+    assert sum(map(len, cases.Cases(results).details)) <= 50_000
     assert 50 < len(kept) < 600
     assert float(kept[0]["ratio"]) == max(
         float(detail["ratio"]) for detail in kept if detail["verdict"] == "holds"
@@ -208,5 +208,5 @@ def test_users_text_never_becomes_markup():
 
 def test_a_failed_sampler_leads_the_page_of_a_session():
     text = text_of(records.run_of([records.one_case(), records.faulty_sampler()]))
-    assert f"violated {records.MARKUP} fails on" in text.split("What was tested")[0]
+    assert f"violated The sampler {records.MARKUP} fails on" in text.split("What was tested")[0]
     assert text.index("Results of check-sampler") < text.index("W2 against the bound")

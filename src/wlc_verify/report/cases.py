@@ -12,15 +12,18 @@ from wlc_verify.report.wording import described, ratio, sentence
 from wlc_verify.results import Record
 
 MAX_ROWS = 20_000
-MAX_BYTES = 5_500_000  # of the cases' details, packed
+MAX_BYTES = 6_200_000  # of the cases' details, packed
 _MAX_WITH_CURVES = 40
 _MAX_NUMBERS = 5_000  # in one case file on the page
-_ALL_NUMBERS = 1_000_000  # in all of them
+_FEW_NUMBERS = 100  # a case file with no more is never cut
+_ALL_NUMBERS = 300_000  # in all the others
 _SHOWN_ITEMS = 4  # of a list that is cut
 
 
 class Cases:
     """The `check` records among a run's results, the most interesting first."""
+
+    BLOCK = 100
 
     def __init__(self, results: list[Record]) -> None:
         found = [(at, result) for at, result in enumerate(results) if result["kind"] == "check"]
@@ -38,21 +41,21 @@ class Cases:
         return packed(_json([_row(position, result) for position, result in self.shown]))
 
     @cached_property
-    def details(self) -> str:
-        """One line of JSON for each row, packed. The largest case files are cut first."""
+    def details(self) -> list[str]:
+        """The rows' details in packed blocks, so that the page opens only the one that it needs."""
         sizes = [_numbers(result["case"]) for _, result in self.shown]
-        limit = _MAX_NUMBERS
-        while sum(size for size in sizes if size <= limit) > _ALL_NUMBERS:
-            limit //= 2
-        with_curves = [position for position, result in self.shown if "curves" in result][:_MAX_WITH_CURVES]
-        lines = [
-            _json(self.detail(result) if position in with_curves else self.detail(result, False, limit))
-            for position, result in self.shown
-        ]
-        # The least interesting rows give up their details, and point to results.json.
-        while len(text := packed("\n".join(lines))) > MAX_BYTES and len(lines) > 1:
-            del lines[max(1, int(0.95 * len(lines) * MAX_BYTES / len(text))) :]
-        return text
+        limit = _MAX_NUMBERS  # the largest case files are cut first
+        while sum(size for size in sizes if _FEW_NUMBERS < size <= limit) > _ALL_NUMBERS:
+            limit = max(_FEW_NUMBERS, limit // 2)
+        drawn = [position for position, result in self.shown if "curves" in result][:_MAX_WITH_CURVES]
+        blocks, room = [], MAX_BYTES
+        for first in range(0, len(self.shown), self.BLOCK):
+            chosen = self.shown[first : first + self.BLOCK]
+            block = packed(_json([self.detail(result, at in drawn, limit) for at, result in chosen]))
+            if (room := room - len(block)) < 0:
+                break  # the least interesting rows point to results.json instead
+            blocks.append(block)
+        return blocks
 
     @staticmethod
     def detail(result: Record, curves: bool = True, limit: int = _MAX_NUMBERS) -> Record:
@@ -66,7 +69,7 @@ class Cases:
             )
             for check in result["checks"]
         ]
-        optional = ("origin", "labels", "reexamined", "replay", *(["curves"] if curves else []))
+        optional = ("labels", "notes", *(["curves"] if curves else []))
         return {
             "verdict": result["verdict"],
             "title": sentence(described(result)),

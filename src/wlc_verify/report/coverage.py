@@ -12,7 +12,7 @@ from wlc_verify.results import Record
 
 BANDS = (0.0, 0.01, 0.1, 0.5, 0.9)  # of W2/bound, by their lower ends
 _DIMENSIONS = {1: "1", 2: "2", 3: "3–8", 9: "9–64", 65: "over 64"}  # likewise
-_USERS_OWN = ("custom", "model")  # no search draws these, so their absence is no gap
+_USERS_OWN = ("data", "custom", "model")  # no search draws these, so their absence is no gap
 
 
 @dataclass

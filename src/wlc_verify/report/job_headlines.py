@@ -10,12 +10,14 @@ _REASONS = {
     "heavy_tails": "its tails are too heavy for any α₀ > 0",
     "unbounded_curvature": "its curvature grows past any L₀",
     "false_claim": "a claimed constant is false",
+    "jump": "its score jumps, so no L₀ exists",
+    "never_convex": "no α₀ > 0 fits it at any distance",
     "not_finite": "its score is not finite",
 }
 
 
 def _of_sampler(record: Record) -> Headline:
-    name, claim, checks = record["sampler"]["name"], record["claim"], record["checks"]
+    name, claim, checks = f"The sampler {record['sampler']['name']}", record["claim"], record["checks"]
     new = [check for check in broken(record) if not check.get("known")]
     known = [check["name"] for check in broken(record) if check.get("known")]
     unsettled = [check for check in checks if check["verdict"] in ("undecided", "error")]
@@ -64,6 +66,13 @@ def _of_assumptions(record: Record) -> Headline:
         title = f"The constants claimed for {subject} are false"
     else:
         title = f"{subject} is outside the class that the bound covers"
+    details = [check["message"] for check in broken(record) if record["reasons"] == ["false_claim"]]
+    if {"heavy_tails", "unbounded_curvature"} & set(record["reasons"]):
+        meaning = "This rests on the trend as the radius grows tenfold, which is plotted below."
+    elif record.get("witness"):
+        meaning = "The pair of points below shows it, and anyone can evaluate the score there."
+    else:
+        meaning = sentence(record["note"])
     values = [
         f"{SYMBOLS[name]} = {figure(value)} ({record['labels'][name]})"
         for name, value in constants.items()
@@ -72,29 +81,28 @@ def _of_assumptions(record: Record) -> Headline:
     return Headline(
         title,
         f"Weak log-concavity and smoothness of a score in {counted(record['dim'], 'dimension')}.",
-        sentence(listed(reasons or values or ["no constants"])),
-        "The pair of points below shows it, and anyone can evaluate the score there."
-        if record.get("witness")
-        else sentence(record["note"]),
+        " ".join(map(sentence, [listed(reasons or values or ["no constants"]), *details[:1]])),
+        meaning,
     )
 
 
 def _of_plan(record: Record) -> Headline:
     plan, goal = record["plan"], f"W2 ≤ {figure(record['eps'])}"
     title = {
-        "guaranteed": f"{steps(plan['steps'])} steps guarantee {goal}",
+        "guaranteed": f"{goal} is guaranteed with {steps(plan['steps'])} step{'s' * (plan['steps'] != 1)}",
         "estimate": f"About {steps(plan['steps'])} steps would guarantee {goal}",
     }.get(plan["status"], f"No plan guarantees {goal}")
     if broken(record):
         title = f"The plan rests on a false premise: {listed(check['name'] for check in broken(record))}"
-    meaning = sentence(plan["reason"]) if plan["reason"] else ""
+    measured = (plan.get("measured") or {}).get("steps")
+    meaning = (
+        "This is an estimate, not a guarantee." if plan["status"] == "estimate" else "Nothing is guaranteed."
+    )
     if plan["status"] == "guaranteed":
         meaning = f"It holds for every score model whose error is at most {figure(plan['score_error'])}."
-    if (plan.get("measured") or {}).get("steps") and plan.get("price"):
-        meaning += (
-            f" Measured, {steps(plan['measured']['steps'])} steps are enough: "
-            f"the guarantee costs {steps(round(plan['price']))} times as many."
-        )
+    if measured:
+        meaning += f" Measured, {steps(measured)} {'step is' if measured == 1 else 'steps are'} enough"
+        meaning += f": the bound asks for {steps(plan['price'])} times as many." if plan.get("price") else "."
     if record["verdict"] == "vacuous" and record["eps"] > (record["vacuous_above"] or 0):
         meaning = f"Little: a constant sampler already has W2 = {figure(record['vacuous_above'])}."
     return Headline(
@@ -102,7 +110,7 @@ def _of_plan(record: Record) -> Headline:
         f"The cheapest T and steps, and the largest 𝓔, at which the {record['bound']} bound gives {goal} "
         f"under the {plan['schedule']['kind']} schedule.",
         sentence(record["message"]),
-        meaning or "There is no guarantee.",
+        meaning,
     )
 
 

@@ -18,7 +18,7 @@ from wlc_verify.theory.bounds import promise
 from wlc_verify.theory.quadrature import Steps
 
 MAX_STEPS = 50_000
-_PARTICLES = (16, 256)  # fewest and most
+_FEWEST, _ENOUGH, _MOST = 16, 96, 256  # particles
 _WORK = 1e7  # particles × steps × (dimension + modes), that the number of particles aims for
 _MAX_WORK = 5e8
 _MAX_NUMBERS = 2**13  # particles × dimension, that it aims for
@@ -36,7 +36,8 @@ def particle_curves(case: Case) -> Record:
     # The images of ξ = ±1 fix a map that is affine in each coordinate, and have its second moments.
     exact = target.gaussian_variances is not None and is_affine(case)
     cost = (steps + _SOLVER_STEPS) * (target.dim + target.modes)
-    count = 2 if exact else int(np.clip(min(_WORK / cost, _MAX_NUMBERS / target.dim), *_PARTICLES))
+    wanted = min(max(_ENOUGH, _WORK / cost), _MOST, _MAX_NUMBERS / target.dim, _MAX_WORK / cost)
+    count = 2 if exact else max(_FEWEST, int(wanted))
     if steps > MAX_STEPS or count * cost > _MAX_WORK:
         raise ValueError("the case is too large to run again for a picture")
     normal = _noise(target.dim, count, case.seed)

@@ -24,7 +24,9 @@ function badge(verdict) {
 function figure(number, digits = 4) {
   if (number === null) return "inf";
   const rounded = Number(number.toPrecision(digits));
-  return rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e6) ? `${rounded}` : rounded.toExponential();
+  return rounded === 0 || (Math.abs(rounded) >= 1e-4 && Math.abs(rounded) < 1e6)
+    ? `${rounded}`
+    : rounded.toExponential();
 }
 
 const symbolOf = (key) => WORDS.symbols[key] ?? key;
@@ -44,7 +46,10 @@ function withActions(block) {
   const code = block.querySelector("pre");
   const copy = button("Copy", async () => {
     getSelection().selectAllChildren(code); // all that a page without clipboard access can do
-    const copied = await navigator.clipboard?.writeText(code.textContent).then(() => true, () => false);
+    const copied = await navigator.clipboard?.writeText(code.textContent).then(
+      () => true,
+      () => false,
+    );
     copy.textContent = copied ? "Copied" : "Selected";
     setTimeout(() => (copy.textContent = "Copy"), 1500);
   });

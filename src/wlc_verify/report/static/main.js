@@ -8,16 +8,29 @@ async function browseCases() {
   const pick = (id) => (location.hash === `#case-${id}` ? follow() : (location.hash = `case-${id}`));
   const scatter = scatterPlot(rows, pick);
   const table = caseTable(rows, scatter.show, pick);
-  const details = unpacked("details").then((text) => text.split("\n"));
+  const perBlock = Number(byId("cases").dataset.block);
 
   async function open(index) {
-    const [row, text] = [rows[index], (await details)[index]];
-    const detail = text && JSON.parse(text);
-    const rank = index > 0 ? "" : row.verdict === "violated" && size(row.ratio) > 1 ? ", the furthest past its bound" : row.verdict === "holds" ? ", the tightest" : "";
+    const [row, block] = [rows[index], `details-${Math.floor(index / perBlock)}`];
+    const detail = byId(block) && JSON.parse(await unpacked(block))[index % perBlock];
+    const rank =
+      index > 0
+        ? ""
+        : row.verdict === "violated" && size(row.ratio) > 1
+          ? ", the furthest past its bound"
+          : row.verdict === "holds"
+            ? ", the tightest"
+            : "";
     byId("case-title").replaceChildren(`Case ${row.id}${rank} `, badge(row.verdict));
     forgetPlots(byId("case-view"));
     byId("case-view").replaceChildren(
-      el("p.lead", detail ? detail.title : `This page had no room for the case. It is results[${row.id}] in results.json.`, row.origin && ` From “${row.origin}”.`),
+      el(
+        "p.lead",
+        detail
+          ? detail.title
+          : `This page had no room for the case. It is results[${row.id}] in results.json.`,
+        row.origin && ` From “${row.origin}”.`,
+      ),
       detail ? caseView(detail, row.id) : "",
     );
     scatter.mark(row);
@@ -39,7 +52,8 @@ async function browseCases() {
 
 document.documentElement.classList.add("scripts");
 document.querySelectorAll(".code").forEach(withActions);
-for (const place of document.querySelectorAll("[data-plot]")) plotted(place.dataset.plot, dataOf(place), place);
+for (const place of document.querySelectorAll("[data-plot]"))
+  plotted(place.dataset.plot, dataOf(place), place);
 for (const place of document.querySelectorAll("[data-case]")) place.replaceChildren(caseView(dataOf(place)));
 if (byId("rows")) await browseCases();
 await plotlyLoaded;

@@ -82,7 +82,7 @@ class Probes:
         signal, noise = levels.scale[-len(steps) :, None] ** 2, levels.noise[-len(steps) :, None]
         stiffness = (1 + own.M0 / own.alpha0) / np.minimum(signal / own.U0 + noise, 1 / own.alpha0 + noise)
         slack = _ROUNDINGS * EPS * (stiffness + 1) * (size + self._reach) / per_step
-        moment, step, point = at = np.unravel_index(np.argmax(found - slack), found.shape)
+        moment, step, point = at = np.unravel_index(np.argmax(np.fmax(found - slack, -np.inf)), found.shape)
         place = {"x": target.from_own(x[:, point]), "t": moments[moment + 1, step], "step_start": start[step]}
         return Margin(float(L1 - found[at] + slack[step, point]), float(found[at]), L1, place)
 

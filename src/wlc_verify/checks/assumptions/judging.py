@@ -114,7 +114,7 @@ def _fit(
     if alpha is None and not top > 0:
         return math.nan, math.nan, None
     best = fitting.cheapest_alpha(survey.pairs, top) if trend.curvature == "diverges" and top > 0 else top
-    chosen = alpha or fitting.rounded_down(best * (1 + 1e-7))
+    chosen = alpha or fitting.rounded_alpha(best)
     fitting.polish(survey, lambda pairs: needed_M(pairs, chosen))
     if M is not None:
         return chosen, M, None

@@ -22,7 +22,7 @@ def estimate_regularity(survey: Survey, stated: dict[str, float]) -> Regularity:
     alpha = stated.get("alpha0")
     if alpha is None and "M0" in stated and (most := fitting.allowed_alpha(pairs, stated["M0"]).min()) > 0:
         alpha = fitting.rounded_down(most / _SAFETY)
-    alpha = alpha or fitting.rounded_down(fitting.cheapest_alpha(pairs, top) * (1 + 1e-7))
+    alpha = alpha or fitting.rounded_alpha(fitting.cheapest_alpha(pairs, top))
     if in_class:
         fitting.polish(survey, lambda pairs: fitting.needed_M(pairs, alpha))
         pairs = (

@@ -27,6 +27,11 @@ def rounded_down(number: float) -> float:
     return float(Context(_DIGITS, ROUND_FLOOR).create_decimal(number))
 
 
+def rounded_alpha(alpha: float) -> float:
+    """Down, except from a hair below a round number, since the longest pairs fall that far short of α."""
+    return rounded_down(alpha * (1 + 1e-7))
+
+
 def needed_M(pairs: Pairs, alpha: float) -> Array:
     """The least M with which each pair meets the tanh inequality."""
     rise = (alpha - pairs.most_convexity) * pairs.r
@@ -84,6 +89,7 @@ def shortfall(survey: Survey, alpha: float) -> float:
 
 def frontier(pairs: Pairs, top: float) -> tuple[Array, Array]:
     """Values of α₀ up to `top`, and the least M₀ for each."""
+    top = rounded_alpha(top)
     convex = float(pairs.most_convexity.min())  # up to here M₀ is 0
     alphas = np.unique(np.append(top * _FRONTIER, [convex] if 0 < convex < top else []))
     return alphas, np.array([needed_M(pairs, alpha).max() for alpha in alphas])

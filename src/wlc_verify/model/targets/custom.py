@@ -114,6 +114,10 @@ class Custom(Family):
     def survey(self) -> "Survey":
         from wlc_verify.model.curvature.survey import Survey
 
+        if not np.isfinite(self.score(self.own_mean + self.spread * np.array([[-0.3], [0.1], [0.7]]))).any():
+            raise BadInput(
+                "target.score: is NaN or infinite at scale = 1 and sigma = 0; it must be finite there too"
+            )
         return Survey(self.score, self.dim, effort=self.effort, start=self.own_mean)
 
     @cached_property

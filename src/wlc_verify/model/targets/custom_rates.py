@@ -6,21 +6,22 @@ So one table over λ serves every schedule of a kind.
 """
 
 import math
+from functools import partial
 
 import numpy as np
 
 from wlc_verify.model.curvature.survey import Survey
-from wlc_verify.model.curvature.terrain import lengths, unit
+from wlc_verify.model.curvature.terrain import Field, lengths, unit
 from wlc_verify.model.schedules import Levels
 from wlc_verify.model.targets.family import Family, TimeRates
 from wlc_verify.model.values import Array
 
-_LEVELS_A_DECADE = 5
+_LEVELS_A_DECADE = 6
 _FAR = 30  # widths, from where the rate is taken to grow like A|x|
 _SAFETY = 1.05
 _STEP = 1e-4
 _KEPT = 8  # points that climb, for each of A, B and B_centred
-_ZOOMS = 5
+_ZOOMS = 8
 
 
 class RateTable:
@@ -52,7 +53,7 @@ class RateTable:
     def _tabulate(self, preserves: bool) -> tuple[Array, Array]:
         target, rng = self._target, np.random.default_rng(3)
         low = 1e-3 * min(self._finest, 1 if preserves else math.inf)
-        high = min(1e3, 1e-3 / math.sqrt(self._survey.terrain.eps) * 30) * max(
+        high = min(1e3, 0.03 / math.sqrt(self._survey.terrain.eps)) * max(
             target.variance + target.diameter**2, preserves
         )
         count = 2 + int(_LEVELS_A_DECADE * math.sqrt(self._effort) * math.log10(high / low))
@@ -71,62 +72,62 @@ class RateTable:
     ) -> tuple[Array, Array]:
         """A/g², B/g² and B_centred/g² at one λ, and the points z that set them, which seed the next level."""
         target, mean = self._target, self._target.own_mean
-        a = 1 / math.sqrt(1 + level * preserves)
-        width = math.sqrt(level + target.variance) + target.diameter
-        count = int(min(16, max(2, 256 / target.dim)) * self._effort) if target.dim > 1 else 0
-        directions = unit(
-            np.concatenate(
-                [self._survey.terrain.axes, target.tight_lines()[1], rng.normal(size=(count, target.dim))]
-            )
-        )
-        directions = (
-            np.concatenate([directions, -directions]) if target.dim > 1 else np.array([[1.0], [-1.0]])
-        )
-        steps = int((160 if target.dim == 1 else 16) * math.sqrt(self._effort))
-        jitter = rng.random((steps, len(directions)))
-        along = 0.3 * width * np.sinh((np.arange(steps)[:, None] + jitter) / steps * math.asinh(_FAR / 0.3))
-        z = np.concatenate(
-            [(mean + along[..., None] * directions).reshape(-1, target.dim), tracked, [mean], [0 * mean]]
-        )
-        far = _FAR * (width + float(lengths(mean)))
-        z = np.concatenate([z, far * directions, mean + far * directions])
-
+        a, width = 1 / math.sqrt(1 + level * preserves), math.sqrt(level + target.variance) + target.diameter
+        z = np.concatenate([self._scattered(width, rng), tracked, [mean], [0 * mean]])
         speeds = self._speeds(z, level, preserves)
         for zoom in range(_ZOOMS + 1):
             sizes = a * np.array([lengths(z), lengths(z - mean)])
-            outer = sizes[1] >= a * _FAR * width / 3
+            outer = sizes[1] >= min(a * _FAR * width, sizes[1, speeds[1] > 0].max(initial=a * width)) / 3
             # The slope is that of the tails, about the mean: an offset changes B alone.
             steepness = np.where(outer, speeds[1] / sizes[1], 0)
             excess = speeds - steepness.max() * sizes
-            best = np.unique(np.argsort(-np.array([steepness, *excess]))[:, :_KEPT])
+            best = z[np.unique(np.argsort(-np.array([steepness, *excess]))[:, :_KEPT])]
             if zoom < _ZOOMS:
-                reach = np.maximum(lengths(z[best] - mean), width)[:, None] / 4 / 3**zoom
-                near = (
-                    z[best]
-                    + reach * unit(rng.normal(size=(8, *z[best].shape))) * rng.random((8, len(best), 1))
-                ).reshape(-1, target.dim)
+                reach = np.maximum(lengths(best - mean), width)[:, None] / 2 / 2.2**zoom
+                kicks = unit(rng.normal(size=(8, *best.shape))) * rng.random((8, len(best), 1))
+                near = (best + reach * kicks).reshape(-1, target.dim)
                 z, speeds = (
                     np.concatenate([z, near]),
-                    np.concatenate([speeds, self._speeds(near, level, preserves)], axis=1),
+                    np.hstack([speeds, self._speeds(near, level, preserves)]),
                 )
-        return np.array([steepness.max(), *np.maximum(excess.max(axis=1), 0)]), z[best]
+        return np.array([steepness.max(), *np.maximum(excess.max(axis=1), 0)]), best
+
+    def _scattered(self, width: float, rng: np.random.Generator) -> Array:
+        """Points on rays from the mean, out into the tails."""
+        target, mean, dim = self._target, self._target.own_mean, self._target.dim
+        random = rng.normal(size=(int(min(16, max(2, 256 / dim)) * self._effort), dim))
+        rays = (
+            unit(np.concatenate([self._survey.terrain.axes, target.tight_lines()[1], random]))
+            if dim > 1
+            else np.ones((1, 1))
+        )
+        rays, steps = np.concatenate([rays, -rays]), int((400 if dim == 1 else 24) * math.sqrt(self._effort))
+        places = (np.arange(steps)[:, None] + rng.random((steps, len(rays)))) / steps
+        along = 0.3 * width * np.sinh(places * math.asinh(_FAR / 0.3))
+        far = _FAR * (width + float(lengths(mean))) * rays
+        return np.concatenate([(mean + along[..., None] * rays).reshape(-1, dim), far, mean + far])
 
     def _speeds(self, z: Array, level: float, preserves: bool) -> Array:
-        """|∂_t s_t|/g² at x = a z, and the same for the target moved to mean zero."""
-        score, mean = self._target.score, self._target.own_mean
+        """|∂_t s_t|/g² at x = a z, and the same for the target moved to mean zero; 0 where the score fails."""
+        mean = self._target.own_mean
+
+        def score(points: Array, noise: float) -> Array:
+            field = Field(partial(self._target.score, sigma=math.sqrt(noise)), len(mean))
+            field.shrink_towards = self._survey.terrain.field.shrink_towards
+            return field(points)
+
         step = self._step * (level + self._finest)
         low, high = max(level - step, 0), level + step
-        below, above = score(z, 1.0, math.sqrt(low)), score(z, 1.0, math.sqrt(high))
-        in_level = (above - below) / (high - low)
+        in_level = (score(z, high) - score(z, low)) / (high - low)
         if not preserves:
-            return np.tile(np.nan_to_num(lengths(in_level), posinf=0), (2, 1))
+            return np.tile(np.nan_to_num(lengths(in_level)), (2, 1))
         signal, speeds = 1 / (1 + level), []
         for arm in (z, z - mean) if mean.any() else (z,):
-            length = lengths(arm)[:, None]
             shift = self._step * math.sqrt(level + self._finest) * unit(arm)
-            ahead, behind = np.split(score(np.concatenate([z + shift, z - shift]), 1.0, math.sqrt(level)), 2)
-            outward = (
-                (ahead - behind) * length / np.maximum(lengths((z + shift) - (z - shift))[:, None], 1e-300)
-            )
+            ends = np.array([z + shift, z - shift])
+            ahead, behind = score(ends, level)
+            outward = (ahead - behind) * (lengths(arm) / np.maximum(lengths(ends[0] - ends[1]), 1e-100))[
+                :, None
+            ]
             speeds.append(lengths(in_level + signal * ((ahead + behind) / 2 + outward) / 2) / signal**1.5)
-        return np.nan_to_num([speeds[0], speeds[-1]], posinf=0)
+        return np.nan_to_num([speeds[0], speeds[-1]])

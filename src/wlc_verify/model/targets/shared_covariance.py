@@ -13,6 +13,7 @@ from wlc_verify.model.values import Array
 
 _BLOCK = 2**18  # numbers in one temporary array
 _MODES_PROBED = 8
+_MANY_MODES = 100  # from here on, nothing is computed for every pair of modes or for all points at once
 
 
 class Components(NamedTuple):
@@ -60,6 +61,8 @@ class SharedCovariance(Family):
         variances, half_gaps = self._squares[:2]
         alpha0, U0 = 1 / float(variances.max()), 1 / float(variances.min())
         M0 = float((half_gaps @ variances**-2).max())
+        if self.modes > _MANY_MODES and len(variances) > 1:
+            M0 = _squared_diameter(self._centred / variances) / 4
         return Regularity(alpha0, M0, max(U0, M0 - alpha0), U0)
 
     @property
@@ -72,7 +75,9 @@ class SharedCovariance(Family):
 
     def quantiles(self, normal: Array) -> Array:
         deviation = float(np.sqrt(self.components.variances[0]))
-        offsets = mixture_quantiles(normal, self.components.weights, self._centred[:, 0], deviation)
+        parts = np.array_split(normal, 1 + len(normal) * self.modes // (16 * _BLOCK))
+        weights, means = self.components.weights, self._centred[:, 0]
+        offsets = np.concatenate([mixture_quantiles(part, weights, means, deviation) for part in parts])
         return offsets + float(self.own_mean[0])
 
     def scores(self, scale: Array, noise: Array) -> Scores:
@@ -83,6 +88,8 @@ class SharedCovariance(Family):
         if len(log_weights) == 1:
             return lambda k, x: (centre[k] - x) * precision[k]
         shrunk = a * precision
+        if len(log_weights) > _MANY_MODES:
+            return lambda k, x: self._score_of_many(x - centre[k], float(scale[k]), precision[k])
         pull, bias = shrunk * means, log_weights - half_squares @ (a * shrunk)
 
         def score(k: int, x: Array) -> Array:
@@ -98,6 +105,21 @@ class SharedCovariance(Family):
             return offset
 
         return score
+
+    def _score_of_many(self, offset: Array, scale: float, precision: Array) -> Array:
+        """A few points at a time, so that their posteriors over the modes stay in the cache."""
+        _, _, _, half_squares, log_weights = self._columns
+        shrunk, terms = scale * precision, self._means_and_ones
+        bias = (log_weights - half_squares @ (scale * shrunk))[:, 0]
+        leaning, sums = (shrunk * offset).T, np.empty((offset.shape[1], self.dim + 1))
+        block = max(self.dim // 2, _BLOCK // 4 // self.modes, 1)
+        for at in range(0, len(sums), block):
+            posterior = leaning[at : at + block].dot(terms[:-1])
+            posterior += bias
+            posterior -= posterior.max(axis=1, keepdims=True)
+            np.maximum(posterior, -300, out=posterior)  # exp and its products are slow where they underflow
+            sums[at : at + block] = np.exp(posterior, out=posterior) @ terms.T
+        return shrunk * (sums[:, :-1] / sums[:, -1:]).T - precision * offset
 
     def time_rates(self, levels: Levels) -> TimeRates:
         block = max(1, _BLOCK // max(self._squares.half_gaps.shape))
@@ -149,6 +171,10 @@ class SharedCovariance(Family):
         return self.components.means - self.own_mean
 
     @cached_property
+    def _means_and_ones(self) -> Array:
+        return np.ascontiguousarray(np.vstack([self._centred.T, np.ones(self.modes)]))
+
+    @cached_property
     def _columns(self) -> tuple[Array, Array, Array, Array, Array]:
         weights, _, variances, _ = self.components
         means = self._centred
@@ -158,6 +184,11 @@ class SharedCovariance(Family):
     def _squares(self) -> _Squares:
         _, means, variances, _ = self.components
         if variances.min() < variances.max():
+            if self.modes > _MANY_MODES:  # the box about the means: any upper bound on a diameter is valid
+                corners = (
+                    np.array([rows.min(axis=0), rows.max(axis=0)]) for rows in (means**2, self._centred**2)
+                )
+                return _Squares(variances, np.ptp(means, axis=0, keepdims=True) ** 2 / 4, *corners)
             i, j = _pairs(self.modes) if self.modes > 1 else ([0], [0])
             return _Squares(variances, (means[i] - means[j]) ** 2 / 4, means**2, self._centred**2)
         # With one variance only the extremes matter, so the bound costs the same for any number of modes.

@@ -56,6 +56,13 @@ def test_dividing_by_zero_on_the_way_to_a_right_answer_is_no_fault(only):
     assert verdict_of("last_step", wlc.adapters.k_diffusion(zoo.dpm_2m)) == "holds"
 
 
+@pytest.mark.parametrize("adapt", [wlc.adapters.native, wlc.adapters.k_diffusion])
+def test_a_first_run_that_differs_from_all_later_ones_is_seen(adapt, only):
+    factors = iter([1.1])
+    only("repeatable")
+    assert verdict_of("repeatable", adapt(lambda model, x, *_: x * next(factors, 1.0))) == "violated"
+
+
 def test_with_no_claim_the_order_is_reported(only):
     only("order")
     assert wlc.check_sampler(solvers.dpm_solver_2m).observed_order == pytest.approx(2, abs=0.05)

@@ -44,7 +44,14 @@ class Function(Subject):
         model, times = Model(trial), trial.span.times(trial.steps)
         grid = [trial.span.level(t) for t in times.tolist()]
         start = grid[0].sigma * noise
-        return Run(trial, grid, start, model.calls, self._call(model, start.copy(), trial.span, times))
+        output = self._call(model, start.copy(), trial.span, times)
+        # The sampler may hand out a buffer that it writes again.
+        run = Run(
+            trial, grid, start, model.calls, output.copy() if isinstance(output, np.ndarray) else output
+        )
+        if self.first_run is None and getattr(output, "shape", None) == noise.shape:
+            self.first_run = noise, run
+        return run
 
     @abstractmethod
     def _call(self, model: Model, x: Array, span: Span, times: Array) -> Any: ...

@@ -141,6 +141,7 @@ class Subject(ABC):
     name: str  # its SPEC, where it has one
     options: dict[str, Any]  # extra arguments, which a command line cannot pass
     options_in_name = False  # whether the SPEC names an adapter's result, options and all
+    first_run: tuple[Array, Run] | None = None  # and its noise; no earlier run can have touched it
     notes: tuple[str, ...] = ()  # what was assumed in order to run it
 
     @abstractmethod

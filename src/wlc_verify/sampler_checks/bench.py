@@ -74,8 +74,7 @@ class Bench:
             raise Interrupted("shape", Finding("violated", message, trial))
         if not np.isfinite(output).all():
             raise Interrupted("finite", _not_finite(run))
-        # The sampler may hand out a buffer that it writes again.
-        return Run(trial, run.grid, run.start, run.calls, output.copy())
+        return run
 
     def draws_noise(self) -> bool:
         """Equal points stay equal under any state or order of calls, and scatter under fresh noise."""

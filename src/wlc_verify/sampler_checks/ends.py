@@ -121,6 +121,8 @@ def timing(bench: Bench, trial: Trial) -> Finding:
 def _noise_left(bench: Bench, trial: Trial) -> Finding:
     """On a target narrower than any usual σ_min, what is left of the noise is all of the spread."""
     run = bench.run(trial, bench.unrounded)
+    if bench.scheduler and run.drift(run.calls[-1].x, run.calls[-1].level) > 0.5:
+        return Finding("undecided", "the run is off the exact flow before its last step", trial)
     end, width = run.grid[-1], trial.target.spread
     spread = rms(run.output - end.scale * trial.target.mean) / rms(noise(trial.target.dim))
     allowed = 1.25 * math.hypot(width, end.sigma) + (3e-4 if bench.scheduler else 0)

@@ -22,7 +22,7 @@ def finite(bench: Bench, trial: Trial) -> Finding:
 
 
 def repeatable(bench: Bench, trial: Trial) -> Finding:
-    """The same run, at once and again after a different one."""
+    """The same run, at once and again after a different one; and the very first run once more."""
     session, points = bench.subject.session(), noise(trial.target.dim)
     first = bench.run_from(points, trial, session)
     try:
@@ -33,6 +33,9 @@ def repeatable(bench: Bench, trial: Trial) -> Finding:
     bench.run_from(1 - points, trial._replace(steps=trial.steps + 6), session)
     later = max(second, bench.run_from(points, trial, session), key=lambda run: _gap(first, run))
     allowed = bench.rounding(0, bench.precision)
+    if session.first_run and _gap(first, later) <= allowed and np.isfinite(session.first_run[1].output).all():
+        points, first = session.first_run
+        later = bench.run_from(points, first.trial)
     finding = compared(trial, "a later run from the same input differs by", _gap(first, later), allowed)
     if not finding.failed:
         return finding

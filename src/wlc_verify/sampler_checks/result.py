@@ -56,7 +56,11 @@ class SamplerResult(Result):
             verdict = "known" if check.name in self.known else check.verdict
             lines.append(f"{check.name:<{width}}  {verdict:<9}  {check.message}")
         lines += [f"{name:<{width}}  {'skipped':<9}  {reason}" for name, reason in self.skipped.items()]
-        lines += ["", "Errors are root mean squares, in standard deviations.", *self.sampler["notes"]]
+        lines += [
+            "",
+            "Errors against the exact flow are RMS, in standard deviations.",
+            *self.sampler["notes"],
+        ]
         for found in self.counterexamples:
             if not found["known"]:
                 lines += ["", *_counterexample(found)]

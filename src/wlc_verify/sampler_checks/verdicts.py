@@ -124,7 +124,7 @@ def _with_other_counts(bench: Bench, name: str, simplest: Finding) -> Finding:
 
 def _order_summary(bench: Bench, findings: list[Finding], held: list[Finding]) -> Finding:
     claim, orders = bench.claim.order, [finding.order for finding in held if finding.order is not None]
-    if 4 * len(orders) < len(findings):  # a high order soon reaches the floor on the easier trials
+    if len(orders) < min(2, len(findings)):  # a high order soon reaches the floor on the easier trials
         reason = next(finding for finding in findings if finding.verdict != "holds")
         if bench.adaptive:
             reason = reason._replace(message="it chooses its own steps, so the grid does not set its order")

@@ -183,7 +183,7 @@ def test_twenty_thousand_cases_fit_in_ten_megabytes(open_report):
     page = open_report(records.run_of(records.many(20_000, random.Random(0))))
     assert Path(url2pathname(page.url.removeprefix("file://"))).stat().st_size < 10_000_000
     expect(page.locator("#shown")).to_have_text("1–25 of 20,000")
-    assert 1_000 < len(scatter_points(page)) <= 4_000
+    assert 1_000 < len(scatter_points(page)) <= 2_500
     page.get_by_role("button", name="W2/bound").click()
     page.get_by_role("button", name="W2/bound").click()
     page.locator("#table tbody tr").first.click()  # the loosest case, which would be dropped first

@@ -86,14 +86,15 @@ def _scope(cases: list[Record]) -> str:
     if not cases:
         return ""
     claims = dict.fromkeys(result["case"].get("claim", {}).get("bound") for result in cases)
-    bounds = listed(claim or "the least built-in bound" for claim in claims)
-    families = Counter(map(family, cases))
+    bounds = listed(claim.rpartition(":")[2] if claim else "the least built-in bound" for claim in claims)
+    families = sorted(set(map(family, cases)))
+    targets = f"{listed(families)} targets" if len(families) <= 2 else f"{len(families)} families of targets"
     schedules = {result["case"]["schedule"]["kind"] for result in cases}
     dimensions = _span([result["summary"]["dim"] for result in cases], "dimension")
     steps = _span([result["case"]["sampler"]["steps"] for result in cases], "step")
     return (
-        f"W2 ≤ {bounds}, and the three assumptions, on {listed(name for name, _ in families.most_common())} "
-        f"targets in {dimensions}, with {counted(len(schedules), 'schedule')} and {steps}."
+        f"W2 ≤ {bounds}, and the three assumptions, on {targets} "
+        f"in {dimensions}, with {counted(len(schedules), 'schedule')} and {steps}."
     )
 
 

@@ -84,7 +84,11 @@ def family(result: Record) -> str:
 
 def described_target(result: Record) -> str:
     kind, summary = family(result), result["summary"]
-    names = {"gaussian": "a Gaussian", "mixture": f"a mixture of {summary['modes']:,} Gaussians"}
+    names = {
+        "gaussian": "a Gaussian",
+        "mixture": f"a mixture of {summary['modes']:,} Gaussians",
+        "data": f"a smoothed data set of {counted(summary['modes'], 'point')}",
+    }
     name = names.get(kind, f"the target {result['case']['target'].get('spec', f'“{kind}”')}")
     return f"{name} in {counted(summary['dim'], 'dimension')}"
 

@@ -95,13 +95,16 @@ PLOTS.trajectory = ({ step, t, measured, bound, resolution }) => {
     customdata: times,
     hovertemplate: "step %{x}, t = %{customdata:.4~g}<br>%{y:.4~g}",
   });
+  // A bound that is far off would flatten the errors.
+  const ceiling = 1e6 * Math.max(...measured.total) || Infinity;
+  const totals = bound.total.map((total) => (total < ceiling ? total : null));
   const parts = Object.entries(TERM_STYLES).filter(([term]) => visible(measured[term]).some(Boolean));
   const traces = [
     line("all errors", step, visible(measured.total), "vacuous", { width: 5, opacity: 0.45, ...hover(t) }),
     ...parts.map(([term, [tone, dash]]) =>
       line(WORDS.names[term], step, visible(measured[term]), tone, { dash, ...hover(t) }),
     ),
-    points("E0 + E1 + E2", bound.step, bound.total, "ink", "square-open", hover(bound.t)),
+    points("E0 + E1 + E2", bound.step, totals, "ink", "square-open", hover(bound.t)),
   ];
   return {
     title: "The error along the trajectory",

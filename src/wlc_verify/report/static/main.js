@@ -29,7 +29,7 @@ async function browseCases() {
         detail
           ? detail.title
           : `This page had no room for the case. It is results[${row.id}] in results.json.`,
-        row.origin && ` From “${row.origin}”.`,
+        row.origin && row.origin !== "default" && ` From “${row.origin}”.`,
       ),
       detail ? caseView(detail, row.id) : "",
     );

@@ -1,7 +1,7 @@
-// W2 against the bound. SVG is slow past a few thousand points, so points that would cover each other are left out.
+// W2 against the bound. SVG is slow past a few thousand points, so crowded places are thinned.
 
 const SYMBOLS = { vacuous: "circle-open", holds: "circle", undecided: "diamond-open", violated: "x" };
-const MAX_POINTS = 4000;
+const MAX_POINTS = 2500;
 const [LOWEST, HIGHEST, HIGHEST_VACUOUS] = [-12, 12, 2]; // powers of ten
 
 function scatterPlot(rows, onPick) {
@@ -43,7 +43,7 @@ function scatterPlot(rows, onPick) {
   function thinned(inView) {
     let kept = inView;
     const shape = { x: 1, y: canvas.clientHeight / canvas.clientWidth };
-    for (let cells = 400; kept.length > MAX_POINTS; cells *= 0.8) {
+    for (let cells = 250; kept.length > MAX_POINTS; cells *= 0.8) {
       const cell = (row, side) =>
         Math.floor((cells * shape[side] * (at(row, side) - view[side][0])) / (view[side][1] - view[side][0]));
       const taken = new Set();

@@ -114,7 +114,7 @@ function caseTable(rows, onFilter, onPick) {
       form.elements[link.dataset.facet].value = link.dataset.group;
     };
   }
-  filter();
+  turnTo(0);
   return {
     mark: (row) => {
       picked = row;

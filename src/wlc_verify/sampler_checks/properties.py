@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import hypothesis
-from hypothesis import HealthCheck, Phase, Verbosity
 from hypothesis import strategies as st
 
 from wlc_verify.adapters.trial import Trial
 from wlc_verify.sampler_checks.findings import Finding
+from wlc_verify.searching.walk import SETTINGS
 
 _SHRINK_TRIALS = 20
 
@@ -88,16 +88,5 @@ def _choices(sizes: Iterable[int]) -> st.SearchStrategy[_Choice]:
 def _explore(
     choices: st.SearchStrategy[_Choice], test: Callable[[_Choice], None], draws: int, seed: int
 ) -> None:
-    settings = hypothesis.settings(
-        max_examples=draws,
-        phases=(Phase.generate, Phase.shrink),
-        database=None,
-        deadline=None,
-        derandomize=False,
-        report_multiple_bugs=False,
-        suppress_health_check=list(HealthCheck),
-        verbosity=Verbosity.quiet,
-        print_blob=False,
-        backend="hypothesis",
-    )
+    settings = hypothesis.settings(SETTINGS, max_examples=draws)
     hypothesis.seed(seed)(settings(hypothesis.given(choices)(test)))()

@@ -20,7 +20,7 @@ from wlc_verify.searching.units import Unit
 _EXAMPLES_PER_CASE = 1.5
 # A unit climbs in one niche (several modes?, dominant term), or all would end at the same tight Gaussian.
 _NICHES = tuple(itertools.product((True, False, True), ("E0", "E1", "E2")))
-_SETTINGS = hypothesis.settings(
+SETTINGS = hypothesis.settings(
     phases=(Phase.generate, Phase.target, Phase.shrink),
     database=None,
     deadline=None,
@@ -97,7 +97,7 @@ def _walk(unit: Unit, on_result: Callable[[CaseResult], None], intercept: Callab
                 raise StopWalk
         hypothesis.target(scores.get(key, 0.0), label="W2/bound")
 
-    settings = hypothesis.settings(_SETTINGS, max_examples=examples)
+    settings = hypothesis.settings(SETTINGS, max_examples=examples)
     for attempt in itertools.count():
         known, draws = len(scores), 0
         digest = hashlib.sha256(f"{unit.seed} {unit.name} {unit.number} {attempt}".encode()).digest()

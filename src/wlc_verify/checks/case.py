@@ -159,7 +159,7 @@ def _judged(case: Case, claimed: ClaimedBound | None, method: str | None) -> Cas
                 needs_finer_look(total, w2, spread, measured.provisional) for total in totals.values()
             ):
                 break
-        checks = check_premises(case, promised)
+        checks = check_premises(case, promised, measured.run)
     checks += [judge_bound(name, total, w2, spread) for name, total in totals.items()]
     return CaseResult(case, promised.constants, promised.bounds, deciding, totals[deciding], w2, checks)
 

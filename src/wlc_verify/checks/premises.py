@@ -1,6 +1,7 @@
 """The three assumptions, checked numerically on one case."""
 
 from wlc_verify.checks.score_size import judge_score_error
+from wlc_verify.flow.sampling import Run
 from wlc_verify.measure.margins import Margin, Probes
 from wlc_verify.model.case import Case
 from wlc_verify.model.curvature.terrain import MAX_DIM
@@ -16,14 +17,14 @@ PREMISES = {
 }
 
 
-def check_premises(case: Case, promised: Promise) -> list[Check]:
+def check_premises(case: Case, promised: Promise, run: Run) -> list[Check]:
     alpha0, M0, L0, L1, score_error = promised.constants
     probes = Probes(case.target, case.seed)
     in_time = probes.in_time(case, L1, promised.steepest_step)
     return [
         *_in_space(case, probes, alpha0, M0, L0),
         _judge("time_lipschitz", in_time, "|s_t(x) − s_τ(x)|/h(1 + |x|)", "L₁"),
-        judge_score_error(case, score_error),
+        judge_score_error(case, run, score_error),
     ]
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from wlc_verify.flow.sampling import Run
 from wlc_verify.measure.score_error import ScoreErrorSize, score_error_size
 from wlc_verify.model.case import Case
 from wlc_verify.model.score_errors import Model, Oscillation
@@ -38,15 +39,17 @@ def measured_size(case: Case) -> ScoreErrorSize:
     return vars(case)["score_error_size"]  # type: ignore[no-any-return]
 
 
-def judge_score_error(case: Case, claimed: float) -> Check:
+def judge_score_error(case: Case, run: Run, claimed: float) -> Check:
+    """`run` is the one that W2 was measured on. Its points need be no random sample."""
     error = case.score_error
-    known = error.size if error else 0.0
-    if isinstance(error, Model) or (isinstance(error, Oscillation) and claimed < known):
-        size = measured_size(case)
-        found = f"reaches {size.value:.6g} (at most {size.upper:.6g}, with 99.9% confidence)"
+    if isinstance(error, Model) or (isinstance(error, Oscillation) and claimed < error.size):
+        size, confidence = measured_size(case), "(at most {:.6g}, with 99.9% confidence) "
     else:
-        size = ScoreErrorSize(known, known, known, 0)
-        found = f"is {'at most ' * isinstance(error, Oscillation)}{known:.6g}"
+        # The claim then limits the error at every point, so any average of it may refute the claim.
+        seen = math.sqrt(run.error_squares.max())
+        least = seen * (1 - 1e-9)  # a sum of squares is rounded
+        finite = ScoreErrorSize(seen, least, least, int(run.error_squares.argmax()))
+        size, confidence = finite if math.isfinite(seen) else ScoreErrorSize(math.inf, 0, math.inf, 0), ""
     t = float(case.grid.times[size.step])
     witness = {"step": size.step + 1, "t": t, "size": size.value}
     if size.lower == math.inf:
@@ -54,7 +57,7 @@ def judge_score_error(case: Case, claimed: float) -> Check:
         return Check("score_error", "violated", message, None, witness)
     if size.upper == math.inf:
         return Check("score_error", "undecided", "the sampler's iterates overflow")
-    message = f"‖s_θ − s‖ {found} where 𝓔 = {claimed:.6g}"
+    message = f"‖s_θ − s‖ reaches {size.value:.6g} {confidence.format(size.upper)}where 𝓔 = {claimed:.6g}"
     if size.lower > claimed:
         return Check("score_error", "violated", message, claimed - size.lower, witness)
     return Check(

@@ -10,11 +10,12 @@ from pydantic import PlainValidator
 from wlc_verify.errors import BadInput
 from wlc_verify.model.schedules import SCHEDULES, Schedule
 from wlc_verify.model.schemes import SCHEMES, Grid, Sampler
-from wlc_verify.model.score_errors import SCORE_ERRORS, Model, ScoreError
+from wlc_verify.model.score_errors import SCORE_ERRORS, Adversary, Model, ScoreError
 from wlc_verify.model.targets import FAMILIES
 from wlc_verify.model.targets.custom import Custom
 from wlc_verify.model.targets.custom_names import remembered, wrap
 from wlc_verify.model.targets.family import Family
+from wlc_verify.model.targets.mixture import MAX_PAIRED_DIM
 from wlc_verify.model.validation import build, build_kind, to_table
 from wlc_verify.model.values import Array, Index, NonNegative, Positive, value
 from wlc_verify.specs import spec_of
@@ -73,6 +74,11 @@ class Case:
             raise BadInput(
                 f"sampler.T: the integral of g² up to T = {T:g} is {G:.3g}, outside the limits {low:g} to "
                 f"{high:g}; {'raise' if low > G else 'lower'} T or change the schedule's parameters"
+            )
+        if self.target.dim > MAX_PAIRED_DIM and isinstance(self.score_error, Adversary | Model):
+            raise BadInput(
+                f"score_error.kind: {self.score_error.kind!r} is limited to {MAX_PAIRED_DIM:,} dimensions; "
+                "use fewer, or a shift"
             )
         if steps * self.target.dim * self.target.modes > MAX_WORK:
             raise BadInput(

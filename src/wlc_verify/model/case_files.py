@@ -37,7 +37,7 @@ def load_case(source: CaseLike, *, allow: Allow = ()) -> Case:
     """
     if isinstance(source, Case):
         return source
-    with _opened(source) as (table, folder):
+    with opened(source) as (table, folder):
         if isinstance(table.get("claim"), Mapping) and "sampler" in table["claim"]:
             raise SamplerCase(
                 "this is a sampler's counterexample; replay it with wlc.check_sampler(sampler, case=FILE)"
@@ -49,14 +49,14 @@ def load_target(source: CaseLike, allow: Allow = ()) -> tuple[Family, Claim]:
     """The target and the claim of a case, which need have no other part."""
     if isinstance(source, Case):
         return source.target, source.claim
-    with _opened(source) as (table, folder):
+    with opened(source) as (table, folder):
         require_keys(Case, {"schedule": None, "sampler": None} | table, "")
         target = as_target(linked(table["target"], "target", allow, folder))
         return target, build(Claim, table.get("claim", {}), "claim")
 
 
 @contextmanager
-def _opened(source: object) -> Iterator[tuple[dict[str, Any], Path]]:
+def opened(source: object) -> Iterator[tuple[dict[str, Any], Path]]:
     """A case's table and the folder that its paths start from. Errors in a file's case name the file."""
     if isinstance(source, Mapping):
         yield without_format(source), Path()

@@ -9,7 +9,7 @@ import numpy as np
 
 from wlc_verify.errors import BadInput
 from wlc_verify.model.case import Case
-from wlc_verify.model.case_files import CaseLike, _opened, linked, load_case
+from wlc_verify.model.case_files import CaseLike, linked, load_case, opened
 from wlc_verify.model.schedules import SCHEDULES, Schedule
 from wlc_verify.model.schemes import Sampler
 from wlc_verify.model.score_errors import Shift
@@ -33,7 +33,7 @@ def load_problem(source: CaseLike, allow: Allow) -> tuple[Case, bool]:
     """The case with stand-ins for what is to be planned, and whether it names a schedule."""
     if isinstance(source, Case):
         source = {field.name: getattr(source, field.name) for field in fields(source)}
-    with _opened(source) as (table, folder):
+    with opened(source) as (table, folder):
         return _from_table(table, allow, folder), "schedule" in table
 
 

@@ -7,11 +7,13 @@ import numpy as np
 from wlc_verify.errors import BadInput
 from wlc_verify.model.tables.columns import chosen_columns
 from wlc_verify.model.tables.delimited import read_delimited
+from wlc_verify.model.targets.mixture import MAX_PAIRED_DIM
 from wlc_verify.model.values import Array
 
 MAX_ROWS = 200_000
 MAX_ENTRIES = 2_000_000  # so that a saved case, which holds the points, can be opened again
 MAX_BYTES = 100_000_000
+_MOST_TITLES = 20
 
 
 def read_points(path: Path, columns: object, decimal: str | None) -> tuple[Array, list[str]]:
@@ -24,8 +26,12 @@ def read_points(path: Path, columns: object, decimal: str | None) -> tuple[Array
         if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".npz", ".parquet", ".gz", ".zip", ".json"):
             raise BadInput("this format is not read; save it as CSV or .npy")
         text = path.read_text(encoding="utf-8-sig")
-        if text.count("\n") > 2 * MAX_ROWS + 100:
-            require_size(text.count("\n"), 1)
+        # Before parsing, so that the refusal is quick. Without a point, half the commas may be decimal.
+        lines = [line for line in text.splitlines() if line.strip(" \t,;")]
+        if len(lines) > _MOST_TITLES:
+            last = lines[-1].strip(" \t,;")
+            width = 1 + max(last.count(";"), last.count("\t"), last.count(",") // (1 if "." in last else 2))
+            require_size(len(lines) - _MOST_TITLES, width)
         return read_delimited(text, columns, decimal)
     except OSError as error:
         reason = f"cannot be read ({error.strerror}); check the path, which is relative to the case file"
@@ -37,9 +43,11 @@ def read_points(path: Path, columns: object, decimal: str | None) -> tuple[Array
 
 
 def require_size(rows: int, columns: int) -> None:
+    if columns > MAX_PAIRED_DIM:
+        raise BadInput(f"{columns:,} columns are past the limit of {MAX_PAIRED_DIM:,}; give one row a point")
     if rows > MAX_ROWS or rows * columns > MAX_ENTRIES:
         raise BadInput(
-            f"{rows:,} rows are past the limit; use at most {MAX_ROWS:,} rows and {MAX_ENTRIES:,} numbers"
+            f"the data are past the limit; use at most {MAX_ROWS:,} rows and {MAX_ENTRIES:,} numbers"
         )
 
 

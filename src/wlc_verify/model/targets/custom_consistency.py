@@ -48,7 +48,8 @@ def require_consistent(target: Family, survey: Survey) -> None:
             raise BadInput(
                 f"target.score: from sigma = {math.sqrt(broken[0]):.4g} to {math.sqrt(broken[1]):.4g} "
                 "it does not change as added noise would change it (the heat equation fails); it must be the "
-                "score of scale·X_0 + sigma·ξ, the gradient of plus log p, where sigma is a standard deviation"
+                "score of scale·X_0 + sigma·ξ, "
+                "which is plus the gradient of log p, and where sigma is a standard deviation"
             )
     _require_moments(target, terrain.eps)
 

@@ -108,7 +108,7 @@ class RateTable:
         return np.concatenate([(mean + along[..., None] * rays).reshape(-1, dim), far, mean + far])
 
     def _speeds(self, z: Array, level: float, preserves: bool) -> Array:
-        """|∂_t s_t|/g² at x = a z, and the same for the target moved to mean zero; 0 where the score fails."""
+        """|∂_t s_t|/g² at x = a z, and the same for the target moved to mean zero; 0 where it is NaN."""
         mean = self._target.own_mean
 
         def score(points: Array, noise: float) -> Array:

@@ -10,6 +10,7 @@ from wlc_verify.model.targets.shared_covariance import Components, SharedCovaria
 from wlc_verify.model.values import EPS, frozen, numbers, value
 
 MAX_DIM = 100_000
+MAX_PAIRED_DIM = 10_000  # several modes, or an adversary, need a cloud of points in memory
 MAX_FULL_DIM = 2_000
 MAX_MODES = 1_000
 MAX_PAIR_ENTRIES = 20_000_000  # modes² × dimension, which the proved constants are computed from
@@ -37,6 +38,10 @@ def _means(raw: object) -> Any:
         raise ValueError(
             f"{modes:,} modes in {dim:,} dimensions is past the limit; use at most {MAX_MODES:,} modes and "
             f"{MAX_DIM:,} dimensions, with modes² × dimensions ≤ {MAX_PAIR_ENTRIES:,}"
+        )
+    if modes > 1 and dim > MAX_PAIRED_DIM:
+        raise ValueError(
+            f"several modes may have at most {MAX_PAIRED_DIM:,} dimensions; use fewer, or one mode"
         )
     if np.abs(means).max() > MAX_COORDINATE:
         raise ValueError(f"a coordinate is past the limit of {MAX_COORDINATE:g}; rescale the target")

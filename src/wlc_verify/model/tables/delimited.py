@@ -31,14 +31,15 @@ def read_delimited(text: str, columns: object, decimal: str | None) -> tuple[Arr
     names = [repr(header[at]) if header and header[at] else str(at) for at in range(width)]
     if columns is None:
         reasons = [_why_no_data(cells[at], header[at] if header else None) for at in range(width)]
+        for at in range(width):
+            if not reasons[at] and reasons.count(None) > 1 and _counts_rows(cells[at]):
+                reasons[at] = "counts the rows"
         chosen = [at for at, reason in enumerate(reasons) if not reason]
         notes += [
             f"Column {name} {reason} and was left out."
             for name, reason in zip(names, reasons, strict=True)
             if reason
         ]
-        counting = (at for at in chosen if len(rows) > 20 and _counts_rows(cells[at]))
-        notes += [f"Column {names[at]} counts the rows, yet is used as data; set columns." for at in counting]
         if not chosen:
             raise BadInput("has no column of data; name the ones to use in columns")
     else:
@@ -137,4 +138,6 @@ def _why_no_data(cells: list[str], name: str | None) -> str | None:
 
 
 def _counts_rows(cells: list[str]) -> bool:
-    return cells[0] in ("0", "1") and all(cell == str(at) for at, cell in enumerate(cells, int(cells[0])))
+    """In a short table, 1, 2, 3 may as well be data."""
+    first = int(cells[0] == "1")
+    return len(cells) > 20 and all(cell == str(at) for at, cell in enumerate(cells, first))

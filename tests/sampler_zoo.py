@@ -214,6 +214,12 @@ def bad_at_61(score, x, schedule, times):
     return solvers.euler(score, x, schedule, times) * (1.3 if len(times) == 62 else 1)
 
 
+def last_chunk_skipped(score, x, schedule, times):
+    for end in range(64, max(len(x), 64) + 1, 64):
+        x[end - 64 : end] = solvers.euler(score, x[end - 64 : end], schedule, times)
+    return x
+
+
 def scaled(factor):
     return with_score(lambda score, *_: factor * score)
 
@@ -238,5 +244,6 @@ FAULTS = {
     "coefficients assume an even grid": (lambda: even_grid_only, SECOND, "order"),
     "one step count is wrong": (lambda: bad_at_61, FIRST, "step_counts"),
     "the batch leaks in": (lambda: with_score(lambda s, *_: s + 0.01 * s.mean(axis=0)), FIRST, "batch"),
+    "a large batch's last chunk is skipped": (lambda: last_chunk_skipped, FIRST, "batch"),
     "DDIM is passed off as Euler": (lambda: solvers.ddim, {"scheme": "euler"}, "scheme"),
 }

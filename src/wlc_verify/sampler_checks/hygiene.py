@@ -7,6 +7,8 @@ from wlc_verify.measure.convergence import rms
 from wlc_verify.sampler_checks.bench import POINTS, Bench, noise
 from wlc_verify.sampler_checks.findings import Finding, Interrupted, compared, describe_call
 
+_LARGE_BATCH = 259  # leaves a remainder to any usual size of chunk
+
 
 def shape(bench: Bench, trial: Trial) -> Finding:
     """The bench itself objects to a wrong shape. Batches of 1 and of d points tempt broadcasting."""
@@ -46,11 +48,13 @@ def repeatable(bench: Bench, trial: Trial) -> Finding:
 def batch(bench: Bench, trial: Trial) -> Finding:
     """Some of the points, alone and in other company."""
     whole, points = bench.run(trial), noise(trial.target.dim)
-    companies = (
+    companies = [
         ([POINTS - 2], points[:0]),
         ([5, 0, 3][: trial.target.dim + 1], points[:0]),
         ([2, 7, 1, 4], 1.2 * points[:-4] + 0.5),
-    )
+    ]
+    if trial.steps <= 5 and not bench.adaptive:  # a sampler may call the model once for each row
+        companies.append(([row % POINTS for row in range(_LARGE_BATCH)], points[:0]))
     findings = []
     for rows, others in companies:
         run = bench.run_from(np.concatenate([points[rows], others]), trial)

@@ -10,7 +10,7 @@ test: .venv/installed
 	$(BIN)/pytest -n auto
 
 test-adapters: .venv-adapters/installed  ## against the real diffusers
-	.venv-adapters/bin/pytest -n auto tests/adapters
+	.venv-adapters/bin/pytest -n auto -W ignore::DeprecationWarning tests/adapters
 
 test-browser: .venv/installed  ## needs chromium on PATH
 	$(BIN)/pytest tests/browser

@@ -1,6 +1,7 @@
 """Cases and commands that many tests share."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -41,3 +42,7 @@ def results_in(folder):
 
 def verdicts_by_case(record):
     return sorted((json.dumps(result["case"]), result["verdict"]) for result in record["results"])
+
+
+def python_of(page):
+    return "\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL))

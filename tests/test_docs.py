@@ -6,14 +6,10 @@ import subprocess
 import sys
 
 import pytest
-from common import ROOT
+from common import ROOT, python_of
 
 PAGES = [ROOT / "README.md", ROOT / "reports/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NEEDS_TORCH = "diffusers.md"  # tests/adapters runs it
-
-
-def python_of(page):
-    return "\n".join(re.findall(r"^```python\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL))
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 import torch
 from adapters import patched
 from click.testing import CliRunner
+from common import ROOT, python_of
 
 import wlc_verify as wlc
 from wlc_verify.cli import cli
@@ -21,6 +22,14 @@ def failures(scheduler, **claim):
     result = wlc.check_sampler(wlc.adapters.diffusers(scheduler), **claim)
     assert result.verdict in ("holds", "violated"), result.story()
     return {found["check"]: found for found in result.counterexamples}
+
+
+def bare_loop(scheduler, count):
+    scheduler.set_timesteps(count)
+    x = torch.ones(1, 1)
+    for timestep in scheduler.timesteps:
+        x = scheduler.step(x / 2, timestep, x).prev_sample
+    return x
 
 
 def steps(found):
@@ -52,6 +61,7 @@ def test_a_multistep_default_fails_only_where_its_grid_repeats_a_timestep(name, 
     cls = getattr(diffusers, f"{name}MultistepScheduler")
     assert {check: steps(found) for check, found in failures(cls(), order=order).items()} == {"finite": 1000}
     assert not failures(patched.without_repeats(cls)(), order=order)
+    assert bare_loop(cls(), 1000).isnan().all()
 
 
 def test_ddim_makes_62_timesteps_of_61():
@@ -102,18 +112,12 @@ def test_a_failure_goes_when_its_cause_is_patched(control, options, claim, check
         ("FlowMatchEulerDiscrete", {"shift_terminal": 0.1}, 1, None),
     ],
 )
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_crash_needs_none_of_our_code(name, options, count, mend):
-    def pipeline(scheduler):
-        scheduler.set_timesteps(count)
-        x = torch.ones(1, 1)
-        for timestep in scheduler.timesteps:
-            x = scheduler.step(x / 2, timestep, x).prev_sample
-        return x
-
     cls = getattr(diffusers, f"{name}Scheduler")
     with pytest.raises((IndexError, AssertionError)):
-        pipeline(cls(**options))
-    assert mend is None or pipeline(mend(cls)(**options)).isfinite().all()
+        bare_loop(cls(**options), count)
+    assert mend is None or bare_loop(mend(cls)(**options), count).isfinite().all()
 
 
 class Unscaled(diffusers.EulerDiscreteScheduler):
@@ -197,3 +201,9 @@ def test_an_objects_counterexample_replays_from_the_command_line(tmp_path, monke
         status, record = run(*replay)
         assert status == 1
         assert found["message"].startswith(record["checks"][0]["message"])
+
+
+def test_the_docs_example_runs():
+    names = {}
+    exec(python_of(ROOT / "docs" / "diffusers.md"), names)  # its own lines assert the verdicts
+    assert "scheduler" in names

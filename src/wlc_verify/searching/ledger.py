@@ -15,7 +15,7 @@ from wlc_verify.searching.result import SearchResult
 
 JOURNAL_PREFIX = "journal-"
 
-_REST = 30  # times the cost of a checkpoint, before the next
+_REST = 60  # times the cost of a checkpoint, before the next
 _LEAST_REST_SECONDS = 2.0
 
 

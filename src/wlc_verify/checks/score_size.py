@@ -11,7 +11,7 @@ from wlc_verify.measure.score_error import ScoreErrorSize, score_error_size
 from wlc_verify.model.case import Case
 from wlc_verify.model.score_errors import Model, Oscillation
 from wlc_verify.model.user_code import called, require_repeatable
-from wlc_verify.results import Check
+from wlc_verify.results import Check, Verdict
 
 
 def with_score_size(case: Case) -> Case:
@@ -40,16 +40,10 @@ def measured_size(case: Case) -> ScoreErrorSize:
 
 
 def judge_score_error(case: Case, run: Run, claimed: float) -> Check:
-    """`run` is the one that W2 was measured on. Its points need be no random sample."""
+    """`run` is the one that W2 was measured on."""
     error = case.score_error
-    if isinstance(error, Model) or (isinstance(error, Oscillation) and claimed < error.size):
-        size, confidence = measured_size(case), "(at most {:.6g}, with 99.9% confidence) "
-    else:
-        # The claim then limits the error at every point, so any average of it may refute the claim.
-        seen = math.sqrt(run.error_squares.max())
-        least = seen * (1 - 1e-9)  # a sum of squares is rounded
-        finite = ScoreErrorSize(seen, least, least, int(run.error_squares.argmax()))
-        size, confidence = finite if math.isfinite(seen) else ScoreErrorSize(math.inf, 0, math.inf, 0), ""
+    is_sampled = isinstance(error, Model) or (isinstance(error, Oscillation) and claimed < error.size)
+    size = measured_size(case) if is_sampled else _size_on(run)
     t = float(case.grid.times[size.step])
     witness = {"step": size.step + 1, "t": t, "size": size.value}
     if size.lower == math.inf:
@@ -57,9 +51,18 @@ def judge_score_error(case: Case, run: Run, claimed: float) -> Check:
         return Check("score_error", "violated", message, None, witness)
     if size.upper == math.inf:
         return Check("score_error", "undecided", "the sampler's iterates overflow")
-    message = f"‖s_θ − s‖ reaches {size.value:.6g} {confidence.format(size.upper)}where 𝓔 = {claimed:.6g}"
-    if size.lower > claimed:
-        return Check("score_error", "violated", message, claimed - size.lower, witness)
-    return Check(
-        "score_error", "holds" if size.upper <= claimed else "undecided", message, claimed - size.upper
-    )
+    limit = f" (at most {size.upper:.6g}, with 99.9% confidence)" if is_sampled else ""
+    message = f"‖s_θ − s‖ reaches {size.value:.6g}{limit} where 𝓔 = {claimed:.6g}"
+    allowed = claimed + size.rounding
+    if size.lower > allowed:
+        return Check("score_error", "violated", message, allowed - size.lower, witness)
+    verdict: Verdict = "holds" if size.upper <= allowed else "undecided"
+    return Check("score_error", verdict, message, allowed - size.upper)
+
+
+def _size_on(run: Run) -> ScoreErrorSize:
+    """Where 𝓔 limits the error at every point, any average may refute it, from a random sample or not."""
+    seen = math.sqrt(run.error_squares.max())
+    if not math.isfinite(seen):
+        return ScoreErrorSize(math.inf, 0, math.inf, 0)
+    return ScoreErrorSize(seen, seen, seen, int(run.error_squares.argmax()), rounding=1e-9 * seen)

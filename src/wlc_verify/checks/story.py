@@ -36,6 +36,11 @@ def case_story(record: Record) -> str:
     leading = broken or [check for check in checks if check["name"] == record["summary"]["bound"]]
     width = max(len(check["name"]) for check in checks)
     lines = [f"{record['verdict'].upper()}  {check['name']}: {check['message']}" for check in leading]
+    if record["verdict"] == "holds":
+        doubts = (c for c in checks if c["verdict"] == "undecided" and c["name"] not in record["bounds"])
+        lines += [
+            f"       if {check['name']} does, which is undecided: {check['message']}" for check in doubts
+        ]
     lines += [
         "",
         f"W2 = {figure(w2['value'])} in [{figure(w2['lower'])}, {figure(w2['upper'])}], "

@@ -6,13 +6,19 @@ from wlc_verify.measure.w2.interval import Interval
 from wlc_verify.results import Check
 
 
+def told_apart(first: float, second: float) -> tuple[str, str]:
+    """Both numbers, with enough digits to differ."""
+    digits = next((digits for digits in (6, 9, 12) if f"{first:.{digits}g}" != f"{second:.{digits}g}"), 17)
+    return f"{first:.{digits}g}", f"{second:.{digits}g}"
+
+
 def judge_bound(name: str, bound: float, w2: Interval, spread: float) -> Check:
     """The first row that matches decides."""
     stated = f"the bound {bound:.6g}"
     if not math.isfinite(w2.value):
         return Check(name, "undecided", "the sampler's output overflows, so W2 cannot be measured")
     if w2.lower > bound:
-        message = f"W2 ≥ {w2.lower:.6g} exceeds {stated}"
+        message = "W2 ≥ {} exceeds the bound {}".format(*told_apart(w2.lower, bound))
         return Check(name, "violated", message, bound - w2.lower, {"w2_lower": w2.lower, "bound": bound})
     margin = bound - w2.upper
     if bound > spread:

@@ -38,9 +38,8 @@ def job(
                     if report and not writes_report:
                         _write_report(result, report, arguments.get("allow", ()))
                 status = EXIT_STATUS[result.verdict]
-                click.echo(json.dumps(result.to_dict(), allow_nan=False) if as_json else result.story())
-                if report and not as_json:
-                    click.echo(f"\nReport: {report / 'index.html'}")
+                where = f"\n\nReport: {report / 'index.html'}" if report else ""
+                _show(json.dumps(result.to_dict(), allow_nan=False) if as_json else result.story() + where)
             except BadInput as error:
                 status = _fail(name, as_json, f"Error: {error}", BAD_INPUT)
             except KeyboardInterrupt:
@@ -64,6 +63,13 @@ def job(
         return command
 
     return decorate
+
+
+def _show(text: str) -> None:
+    try:
+        click.echo(text)
+    except BrokenPipeError:  # `| head` has seen enough; the exit status stays the verdict's
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _write_report(result: Result, folder: Path, allow: tuple[str, ...]) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wlc_verify.checks.verdicts import told_apart
 from wlc_verify.model.curvature import fitting
 from wlc_verify.model.curvature.fitting import Trend, allowed_alpha, needed_M
 from wlc_verify.model.curvature.pairs import Pairs
@@ -116,13 +117,14 @@ def _fit(
     best = fitting.cheapest_alpha(survey.pairs, top) if trend.curvature == "diverges" and top > 0 else top
     chosen = alpha or fitting.rounded_alpha(best)
     fitting.polish(survey, lambda pairs: needed_M(pairs, chosen))
-    if M is not None:
-        return chosen, M, None
     far = fitting.far_pairs(survey)
     surely_above = top * (1 + 1e-7) + fitting.shortfall(survey, top) / far.r.max()
     if alpha and trend.curvature != "diverges" and alpha > surely_above:
         message = f"no M₀ goes with α₀ = {alpha:.9g}: the tails allow α₀ = {top:.9g} at most"
-        return chosen, math.nan, Flaw("false_claim", message, far.at(int(far.most_convexity.argmin())))
+        flaw = Flaw("false_claim", message, far.at(int(far.most_convexity.argmin())))
+        return chosen, math.nan if M is None else M, flaw
+    if M is not None:
+        return chosen, M, None
     least = float(needed_M(survey.pairs, chosen).max())
     return chosen, fitting.rounded_up(least * (1 + 1e-12)), None
 
@@ -191,6 +193,4 @@ def _course(radius: Array, values: Array) -> str:
 
 
 def _apart(found: float, allowed: float, name: str) -> str:
-    """With enough digits to tell the two apart."""
-    digits = next((digits for digits in (6, 9, 12) if f"{found:.{digits}g}" != f"{allowed:.{digits}g}"), 17)
-    return f"{found:.{digits}g} where {name} = {allowed:.{digits}g}"
+    return f" where {name} = ".join(told_apart(found, allowed))

@@ -20,6 +20,8 @@ _EDGES = np.concatenate([[-9, -7.5, -6, -5, -4, -3.25], np.linspace(-2.5, 2.5, 1
 _SPLIT = 8
 _MAX_SPLITS = 48  # panels split in one round
 _MAX_ROUNDS = 12
+_SMOOTH_MISFIT = 1e-3  # of a panel's integrand; below this the two rules' difference can be trusted
+_MISFIT_SAFETY = 3
 _MAX_WORK = 1e9  # points × steps × modes
 
 # Each panel has nine Clenshaw–Curtis nodes; every other one makes the coarse rule that checks them.
@@ -63,6 +65,7 @@ def quantile_intervals(
             target, normal[:, ::2], density[:, ::2], output[:, ::2], exact[:, ::2], _COARSE
         )
         errors = np.abs(squares - coarse) + _hidden_jumps(density @ _FINE, output, exact)
+        errors += _unresolved(density * (output - exact) ** 2)
         total, error = float(squares.sum()), float(errors.sum())
         if not np.isfinite(total + error):
             yield Interval.unknown("quantile", normal.size)
@@ -125,10 +128,21 @@ def _squared_gaps(
     return squares
 
 
+def _misfits(values: Array) -> Array:
+    """How far every other node of a panel is from the polynomial through the rest."""
+    relative = values - values[..., :1]
+    return np.abs(relative[..., ::2] @ _INTERPOLATE - relative[..., 1::2])  # type: ignore[no-any-return]
+
+
+def _unresolved(integrand: Array) -> Array:
+    """The two rules may agree by chance on a rough panel, so there the misfits are added without signs."""
+    misfit = _misfits(integrand) @ _FINE[1::2]
+    return misfit * np.minimum(_MISFIT_SAFETY, misfit / (_SMOOTH_MISFIT * integrand.max(axis=1) + 1e-300))  # type: ignore[no-any-return]
+
+
 def _hidden_jumps(mass: Array, output: Array, exact: Array) -> Array:
     """What a panel may hide when both maps jump between the same two nodes, as they do between modes."""
     both = np.array([output, exact])
     span = both.max(axis=2) - both.min(axis=2)
-    relative = both - both[..., :1]
-    jumps = np.abs(relative[..., ::2] @ _INTERPOLATE - relative[..., 1::2]).max(axis=2) > 0.02 * span
+    jumps = _misfits(both).max(axis=2) > 0.02 * span
     return mass * (span * jumps).min(axis=0) ** 2 / 5  # type: ignore[no-any-return]

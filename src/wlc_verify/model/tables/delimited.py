@@ -77,7 +77,8 @@ def _header_and_data(rows: list[Row]) -> tuple[Row | None, list[Row]]:
         return None, data
     # Of a header and the row of units or groups beside it, the one with more names.
     header = max(reversed(full[-2:]), key=lambda row: sum(cell[:1].isalpha() for cell in row.cells))
-    if len(full) > 1 and width == 1 and re.search(r"\d[.,]\d", header.cells[0]):
+    # In a single column, a first row that is mistyped would pass for the header.
+    if width == 1 and re.search(r"\d[.,]\d" if len(full) > 1 else r"^\W?\d+[.,]\d", header.cells[0]):
         raise BadInput(f"line {header.line}: {header.cells[0]!r} is no number; mend or remove that row")
     if longer := next((row for row in data if len(row.cells) > len(header.cells)), None):
         raise BadInput(
@@ -123,9 +124,9 @@ def _lines_left_out(every: list[Row], header: Row | None, data: list[Row]) -> li
         for kind, lines in groups.items()
         if lines
     ]
-    return notes + (
-        [f"Line {header.line} was read as the header."] if header and is_number(header.cells[-1]) else []
-    )
+    if header and any(re.match(r"\W?\d", cell) for cell in header.cells):
+        notes.append(f"Line {header.line} was read as the header.")
+    return notes
 
 
 def _why_no_data(cells: list[str], name: str | None) -> str | None:

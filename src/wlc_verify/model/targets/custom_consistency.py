@@ -40,10 +40,11 @@ def require_consistent(target: Family, survey: Survey) -> None:
     top = 100 * max(target.variance, terrain.wide**2)
     ladder = np.geomspace(finest / 16, top, 2 + int(math.log(16 * top / finest, _LEVEL_RATIO)))
     heat = _Heat(target, finest, eps, rng)
+    # Outside the bulk, a feature may be narrower than the differences' step.
+    tight = target.tight_lines()[0]
+    tight = tight[lengths(tight - terrain.centre) <= survey.radii[1]][:2]
     for low, high in zip([0, *ladder[:-1]], ladder, strict=True):
-        z = np.concatenate(
-            [target.own_mean + math.sqrt(width**2 + low) * normal, target.tight_lines()[0][:2]]
-        )
+        z = np.concatenate([target.own_mean + math.sqrt(width**2 + low) * normal, tight])
         if (broken := heat.broken(z, low, high, _BISECTIONS)) is not None:
             raise BadInput(
                 f"target.score: from sigma = {math.sqrt(broken[0]):.4g} to {math.sqrt(broken[1]):.4g} "

@@ -75,6 +75,8 @@ class RateTable:
         a, width = 1 / math.sqrt(1 + level * preserves), math.sqrt(level + target.variance) + target.diameter
         z = np.concatenate([self._scattered(width, rng), tracked, [mean], [0 * mean]])
         speeds = self._speeds(z, level, preserves)
+        # Unchecked, the climb would drift out until it found the score's rounding noise.
+        farthest = 3 * max(_FAR * (width + lengths(mean)), lengths(target.tight_lines()[0] - mean).max())
         for zoom in range(_ZOOMS + 1):
             sizes = a * np.array([lengths(z), lengths(z - mean)])
             outer = sizes[1] >= min(a * _FAR * width, sizes[1, speeds[1] > 0].max(initial=a * width)) / 3
@@ -86,6 +88,7 @@ class RateTable:
                 reach = np.maximum(lengths(best - mean), width)[:, None] / 2 / 2.2**zoom
                 kicks = unit(rng.normal(size=(8, *best.shape))) * rng.random((8, len(best), 1))
                 near = (best + reach * kicks).reshape(-1, target.dim)
+                near = near[lengths(near - mean) <= farthest]
                 z, speeds = (
                     np.concatenate([z, near]),
                     np.hstack([speeds, self._speeds(near, level, preserves)]),

@@ -220,6 +220,20 @@ def last_chunk_skipped(score, x, schedule, times):
     return x
 
 
+def without_time(index, fewest=15):
+    """The step after times[index] is left out, at the counts that people use."""
+
+    def run(score, x, schedule, times):
+        if len(times) <= fewest:
+            return solvers.ddim(score, x, schedule, times)
+        at = index % len(times)
+        return solvers.ddim(
+            score, solvers.ddim(score, x, schedule, times[: at + 1]), schedule, times[at + 1 :]
+        )
+
+    return run
+
+
 def scaled(factor):
     return with_score(lambda score, *_: factor * score)
 
@@ -244,6 +258,9 @@ FAULTS = {
     "coefficients assume an even grid": (lambda: even_grid_only, SECOND, "order"),
     "one step count is wrong": (lambda: bad_at_61, FIRST, "step_counts"),
     "the batch leaks in": (lambda: with_score(lambda s, *_: s + 0.01 * s.mean(axis=0)), FIRST, "batch"),
+    "from 15 steps on, the first is skipped": (lambda: without_time(0), FIRST, "start"),
+    "from 15 steps on, the eighth is skipped": (lambda: without_time(7), FIRST, "timing"),
+    "from 15 steps on, the last is skipped": (lambda: without_time(-2), FIRST, "last_step"),
     "a large batch's last chunk is skipped": (lambda: last_chunk_skipped, FIRST, "batch"),
     "DDIM is passed off as Euler": (lambda: solvers.ddim, {"scheme": "euler"}, "scheme"),
 }

@@ -15,7 +15,9 @@ def test_results_open_whole(file, tmp_path):
     saved = json.loads(file.read_text())
     wlc.merge(file, report=tmp_path)
     for before, after in zip(saved.get("results", [saved]), results_in(tmp_path)["results"], strict=True):
-        assert before.items() <= after.items()
+        for found in (*before.get("counterexamples", ()), *after.get("counterexamples", ())):
+            del found["replay"]  # it names the new folder
+        assert before == {key: after[key] for key in before}
 
 
 def test_the_cases_of_a_run_keep_their_verdicts(monkeypatch):

@@ -71,6 +71,10 @@ def test_a_law_outside_the_class_is_rejected_for_its_reason(score, dim, reason):
     assert (record["verdict"], record["reasons"]) == ("violated", [reason])
 
 
+def test_no_M0_makes_up_for_an_alpha_above_that_of_the_tails():
+    assert wlc.assumptions(lambda x: -x, 1, alpha=2, M=1e20).verdict == "violated"
+
+
 def test_a_cases_own_constants_are_tested():
     case = case_table(means=[[-MU], [MU]], covariance=S)
     assert wlc.assumptions(case).verdict == "holds"

@@ -7,6 +7,8 @@ import pytest
 from common import ROOT, case_table
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import softmax
+from scipy.stats import norm
 
 import wlc_verify as wlc
 from wlc_verify.flow import sampling
@@ -127,3 +129,43 @@ def test_the_trained_network_holds_and_is_not_exact():
     assert wlc.check(example.case(steps=1000)).verdict == "holds"
     claimed_exact = wlc.check(example.case(steps=20_000, score_error=0))
     assert {"score_error", "sharp"} <= {c.name for c in claimed_exact.checks if c.verdict == "violated"}
+
+
+def test_an_exact_model_may_be_claimed_exact():
+    result = wlc.check(BUILT_IN | {"score_error": exact_score, "claim": {"score_error": 0}})
+    assert {check.verdict for check in result.checks} <= {"holds", "vacuous"}
+
+
+def test_a_claim_between_the_limits_gets_a_finer_look():
+    # The oscillation's norm is 0.01/√2 = 0.00707.
+    error = {"kind": "oscillation", "size": 0.01, "frequency": 5}
+    assert (
+        wlc.check(BUILT_IN | {"score_error": error, "claim": {"score_error": 0.0067}}).verdict == "violated"
+    )
+
+
+class SkewNormal:
+    """Far out, its score is the exponential of a difference of large numbers, and so is noisy."""
+
+    dim, mean, variance = 1, 0.8 * np.sqrt(2 / np.pi), 1 - 1.28 / np.pi
+
+    def score(self, x, scale, sigma):
+        width = np.hypot(scale, sigma)
+        shape, z = 0.8 * scale / np.hypot(0.6 * scale, sigma), x / width
+        return (shape * np.exp(norm.logpdf(shape * z) - norm.logcdf(shape * z)) - z) / width
+
+
+def test_noise_in_the_tails_does_not_inflate_an_estimate():
+    assert wlc.check(BUILT_IN | {"target": SkewNormal()}).verdict == "holds"
+
+
+class Crossed:
+    dim, mean, variance = 2, 0.0, 1.25
+
+    def score(self, x, scale, sigma):
+        variances = scale**2 * np.array([[1, 0.25], [0.25, 1]]) + sigma**2
+        return -x * (softmax(-(x**2) @ (1 / variances) / 2, axis=1) @ (1 / variances))
+
+
+def test_a_consistent_target_outside_the_class_is_violated_and_no_bad_input():
+    assert "unbounded" in wlc.check(BUILT_IN | {"target": Crossed()}).story()

@@ -1,6 +1,7 @@
 import numpy as np
 import ot
 import pytest
+import scipy.stats
 from common import case_table
 from hypothesis import given, settings
 from scipy.optimize import linear_sum_assignment
@@ -83,3 +84,21 @@ def test_the_lower_limit_sees_a_wrong_shape_with_the_right_mean_and_spread():
 def test_rounding_alone_is_no_violation():
     """The bound is 1e-16 and rounding makes W2 about 35."""
     assert wlc.check(case_table([[0.0]], 1.0, T=40.0, steps=1)).verdict == "undecided"
+
+
+def test_the_quantile_interval_covers_w2_where_the_quantile_function_jumps():
+    """Integrated over x in place of ξ, one step's squared gap is smooth."""
+    rng, checked = np.random.default_rng(5), 0
+    for _ in range(150):
+        means, variance = (1.5 * rng.normal(size=(3, 1))).round(1), rng.choice([0.1, 0.05, 0.02])
+        case = wlc.load_case(case_table(means.tolist(), float(variance), T=1.0, steps=1))
+        x = np.linspace(means.min() - 6.5 * variance**0.5, means.max() + 6.5 * variance**0.5, 4001)
+        law = scipy.stats.norm(means, variance**0.5)
+        sigma = (1 - np.exp(-2)) ** 0.5
+        start = sigma * scipy.stats.norm.ppf(law.cdf(x).mean(axis=0))[:, None]
+        output = (np.e * start + np.expm1(1) * case.target.score(start, np.exp(-1), sigma))[:, 0]
+        if (np.diff(output) > -1e-9).all():
+            truth = np.average((output - x) ** 2, weights=law.pdf(x).mean(axis=0)) ** 0.5
+            w2, checked = wlc.check(case).w2, checked + 1
+            assert w2.lower - 1e-8 <= truth <= w2.upper + 1e-8
+    assert checked > 100

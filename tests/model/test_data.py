@@ -52,6 +52,7 @@ def test_a_saved_form_gives_the_clean_points_and_notes_what_it_left_out(tmp_path
         ("a;b\n1,234;5\n2,345;6\n", {}, "thousands separator"),
         (CLEAN, {"columns": ["wiat"]}, "'wait'"),
         ("a,b\n1.5,2\n2.5,2\n", {}, "one value only"),
+        ("1.5 # first run\n0.3\n2.2\n", {}, "line 1"),
         ("", {}, "no numbers"),
     ],
 )

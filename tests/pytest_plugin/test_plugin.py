@@ -102,3 +102,24 @@ def test_a_recipe_test_without_evidence_fails(pytester):
     run = pytester.runpytest_subprocess()
     run.assert_outcomes(failed=1)
     run.stdout.fnmatch_lines(["*no evidence*"])
+
+
+def test_a_samplers_failure_gets_a_replay_line_and_a_recipe_test_may_be_a_method(pytester):
+    pytester.makepyfile(
+        test_user="""
+        import wlc_verify as wlc
+
+        def idle(score, x, schedule, times):
+            return x
+
+        class TestAll:
+            test_recipe = wlc.recipe_test(wlc.strategies.cases(effort=(4, 8), separation=(0, 1)), cases=5)
+
+            def test_sampler(self):
+                wlc.check_sampler(idle, max_steps=50).assert_ok()
+        """
+    )
+    run = pytester.runpytest_subprocess("--wlc-report=out")
+    run.assert_outcomes(passed=1, failed=1)
+    replay = next(line for line in reversed(run.outlines) if line.startswith("Replay: wlc-verify"))
+    assert wlc_verify(*shlex.split(replay)[2:], cwd=pytester.path).returncode == 1

@@ -29,7 +29,7 @@ def verdict_of(name, sampler, **claim):
 @pytest.mark.parametrize("name", zoo.FAULTS)
 def test_a_fault_is_caught_by_its_check_and_its_case_replays(name, only):
     make, claim, expected = zoo.FAULTS[name]
-    only(expected)
+    only(expected, "last_step" if name.startswith("from 15") else expected)  # whose trials find a lost step
     (found,) = wlc.check_sampler(make(), **claim).counterexamples
     assert found["check"] == expected
     assert wlc.check_sampler(make(), case=found["case"]).verdict == "violated"
@@ -158,3 +158,22 @@ def test_a_failure_shrinks_and_names_the_first_wrong_call(only):
     assert (found["case"]["sampler"]["steps"], found["case"]["target"]["means"]) == (1, [[0.7]])
     with pytest.raises(AssertionError, match="First wrong model call: call 1 of 1"):
         result.assert_ok()
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1, "holds"), (1.02, "violated")])
+def test_a_model_output_in_half_precision_is_no_fault_and_hides_no_large_one(factor, verdict, only):
+    only("convergence")
+    sampler = zoo.with_score(lambda s, *_: (factor * s).astype(np.float16).astype(float), solvers.heun)
+    result = wlc.check_sampler(sampler)
+    assert result.verdict == verdict
+    assert "half precision" in result.story()
+
+
+def test_a_mark_does_not_cover_a_failure_at_further_counts(only):
+    only("finite")
+
+    def nan_at(*counts):
+        return lambda score, x, schedule, times: x * (np.nan if len(times) - 1 in counts else 1)
+
+    assert wlc.check_sampler(nan_at(3, 9), known_failures=["finite:3+1"], max_steps=50).verdict == "holds"
+    assert wlc.check_sampler(nan_at(3, 9, 20), known_failures=["finite:3+1"], max_steps=50).verdict != "holds"

@@ -65,8 +65,8 @@ class Native(Function):
         def answer(points: Array, t: float) -> Array:
             return model.score(points, t, span.level(max(t, 0.0)))
 
-        def score(points: Any, t: Any, *_: Any, **__: Any) -> Any:
-            return _by_time(answer, points, t, x.shape[1])
+        def score(x: Any, t: Any, *_: Any, **__: Any) -> Any:
+            return _by_time(answer, x, t, model.trial.target.dim)
 
         return _as_numpy(self.function(score, x, span.schedule, times))
 
@@ -117,8 +117,8 @@ class KDiffusion(Function):
         def answer(points: Array, sigma: float) -> Array:
             return model.predict(points, sigma, span.level(sigma))[0]
 
-        def denoiser(points: Any, sigma: Any, *_: Any, **__: Any) -> Any:
-            return wrap(_by_time(answer, points, sigma, x.shape[1]))
+        def denoiser(x: Any, sigma: Any, *_: Any, **__: Any) -> Any:
+            return wrap(_by_time(answer, x, sigma, model.trial.target.dim))
 
         output = _as_numpy(self.function(denoiser, wrap(x.reshape(shape)), wrap(times)))
         return output.reshape(x.shape) if getattr(output, "shape", None) == shape else output

@@ -12,7 +12,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wlc_verify.adapters.conventions import PREDICTIONS, Convention, Flow, Preconditioned, convention_of
+from wlc_verify.adapters.conventions import (
+    PREDICTIONS,
+    Convention,
+    Flow,
+    Preconditioned,
+    Table,
+    convention_of,
+)
 from wlc_verify.adapters.scheduler_files import load_scheduler
 from wlc_verify.adapters.trial import Level, Model, Run, Subject, Trial
 from wlc_verify.errors import BadInput
@@ -20,6 +27,7 @@ from wlc_verify.model.values import Array
 from wlc_verify.specs import spec_of
 
 _DEFAULT_MU = 1.15  # diffusers' default max_shift
+_LEAST_LENGTH = 100
 _STEP_ARGUMENTS = ("model_output", "timestep", "sample")
 
 
@@ -50,6 +58,8 @@ class Scheduler(Subject):
         if self.clip:
             self.notes += (f"The scheduler clips to ±{self.clip:g}, so the targets were scaled to fit.",)
         self.convention = self._find_convention()
+        if self.length < _LEAST_LENGTH and isinstance(self.convention, Table):
+            raise self.refusal(f"with under {_LEAST_LENGTH} timesteps its convergence cannot be judged")
 
     @property
     def clip(self) -> float | None:

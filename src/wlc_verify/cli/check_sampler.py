@@ -20,9 +20,9 @@ _SAVED = Path("reports", "counterexamples")
 @click.option(
     "--known-failure",
     "known_failures",
-    metavar="CHECK[:STEPS]",
+    metavar="MARK",
     multiple=True,
-    help="Accept this failure, and fail when it changes. Repeatable.",
+    help="Accept the failure with this mark, and fail when it changes. Repeatable.",
 )
 @click.option(
     "--schedule", "schedules", metavar="KIND", multiple=True, help="Try only this kind. Repeatable."

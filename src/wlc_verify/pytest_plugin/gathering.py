@@ -10,6 +10,7 @@ import pytest
 from wlc_verify.errors import BadInput
 from wlc_verify.model.case_files import read_table
 from wlc_verify.searching import journal
+from wlc_verify.searching.counterexamples import of_samplers
 from wlc_verify.searching.ledger import Ledger
 from wlc_verify.searching.replays import saved_files
 from wlc_verify.searching.result import SearchResult, distinct
@@ -71,6 +72,6 @@ class Gatherer:
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         terminalreporter.section("wlc-verify")
         terminalreporter.line(self._found.headline())
-        for record in self._found.counterexamples:
+        for record in self._found.counterexamples + of_samplers(self._found.results):
             terminalreporter.line(f"Replay: {record['replay']}")
         terminalreporter.line(f"Report: {self._folder / 'index.html'}")

@@ -28,7 +28,7 @@ def recipe_test(
         count = min(len(unit_sizes(max(total(config), 1))), MAX_SHARDS)
         return [(position + 1, count) for position in range(count)]
 
-    def test(pytestconfig: pytest.Config, shard: tuple[int, int]) -> None:
+    def test(self: object = None, /, *, pytestconfig: pytest.Config, shard: tuple[int, int]) -> None:
         __tracebackhide__ = True
         chosen_seed = pytestconfig.option.wlc_seed
         found = search(

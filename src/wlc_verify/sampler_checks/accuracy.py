@@ -14,6 +14,7 @@ WHOLE, INTERIOR = "whole run", "interior"
 _COUNTS = tuple(6 * 2**doubling for doubling in range(10))
 _LEAST_FINEST = 384
 _NEGLIGIBLE = 2e-4  # guards such as σ + 1e-5 leave a bias below this
+_BIAS_PER_JITTER = 40  # a rounding error that stays the same along a path adds up
 
 Curves = dict[str, Curve]
 
@@ -50,6 +51,15 @@ def order(bench: Bench, trial: Trial) -> Finding:
         if claim is None and run.trial.steps >= 2 * _LEAST_FINEST:
             break
     return finding._replace(curves=floored)
+
+
+def precision_notes(bench: Bench) -> list[str]:
+    if (bias := _BIAS_PER_JITTER * bench.jitter) <= _NEGLIGIBLE:
+        return []
+    return [
+        f"The output has rounding noise of {bench.jitter:.1g}, as half precision leaves, so a bias below "
+        f"{bias:.1g} goes unseen. Check it in single precision too."
+    ]
 
 
 def _judge_order(bench: Bench, trial: Trial, windows: Curves, last: bool) -> Finding:
@@ -120,7 +130,8 @@ def _refinements(bench: Bench, trial: Trial, least: int) -> Iterator[tuple[Run, 
     for steps in counts:
         run = bench.run(trial._replace(steps=steps), bench.unrounded)
         errors[WHOLE][steps] = run.error
-        if steps >= 12 and (early := run.state(steps // 4)) and (late := run.state(3 * steps // 4)):
+        taken = len(run.grid) - 1  # a scheduler may take fewer than it is asked for
+        if steps >= 12 and (early := run.state(taken // 4)) and (late := run.state(3 * taken // 4)):
             errors[INTERIOR][steps] = rms(run.labels(late.x, late.level) - run.labels(early.x, early.level))
         exhausted = len(errors[WHOLE]) >= 4 and run.error < bench.rounding(steps, bench.precision)
         if steps >= min(least, counts[-1]) or exhausted:
@@ -133,14 +144,13 @@ def _refinements(bench: Bench, trial: Trial, least: int) -> Iterator[tuple[Run, 
 
 
 def _floored(bench: Bench, curve: Curve, precision: float | None) -> Curve:
-    return curve._replace(
-        floors=[bench.rounding(steps, precision) / 2 for steps in curve.steps]
-    ).with_plateau()
+    floors = [max(bench.rounding(steps, precision) / 2, bench.jitter) for steps in curve.steps]
+    return curve._replace(floors=floors).with_plateau()
 
 
 def _harmless(bench: Bench, run: Run, part: str) -> float:
     """An error that need not shrink."""
-    floor = max(_NEGLIGIBLE, 2 * bench.rounding(run.trial.steps))
+    floor = max(_NEGLIGIBLE, 2 * bench.rounding(run.trial.steps), _BIAS_PER_JITTER * bench.jitter)
     if bench.adaptive:
         # Over a short range even a loose tolerance is far exceeded, so that is where a bias shows.
         width = math.log(run.grid[0].ratio / run.grid[-1].ratio) if run.grid[-1].sigma else math.inf

@@ -21,6 +21,7 @@ from wlc_verify.sampler_checks.trials import Trials
 POINTS = 8
 SINGLE = float(np.finfo(np.float32).eps)
 _DECLINED = (ValueError, AssertionError, NotImplementedError)
+_MOST_JITTER = 4e-3  # a little above that of bfloat16
 _MOST_WARM_UP = 5  # a multistep method may decline fewer steps than this
 
 
@@ -104,6 +105,17 @@ class Bench:
             if any(numbers.any() and (numbers.astype(kind) == numbers).all() for numbers in seen):
                 return float(np.finfo(kind).eps)
         return EPS
+
+    @cached_property
+    def jitter(self) -> float:
+        """Noise in the output that its type does not show, as from a model's output in half precision."""
+        trial = self.trials.plain(12, to_zero=False)
+        with suppress(Interrupted):
+            # A Gaussian's flow is affine, and at this spacing a smooth fault is nearly so.
+            output = self.run_from(np.linspace(0.3, 0.9, 32)[:, None], trial).output.ravel().astype(float)
+            jitter = float(np.median(np.abs(np.diff(output, 3)))) / 3 / trial.target.spread
+            return jitter if jitter < _MOST_JITTER else 0.0
+        return 0.0
 
     def rounding(self, steps: int, precision: float | None = None) -> float:
         """What rounding may add to an error. By default, single precision is allowed in any sampler."""

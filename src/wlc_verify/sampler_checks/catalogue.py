@@ -12,6 +12,7 @@ from wlc_verify.sampler_checks.trials import trial
 
 _FEW_STEPS = (1, 2, 3, 4, 5, 6, 7, 8)
 _STEPS = (*_FEW_STEPS, 10, 13, 20, 25, 32, 50)
+_COMMON_STEPS = (*range(1, 33), 40, 50)  # at more, one step of a short run is lost in a negligible bias
 # Target, schedule, range and roughness. Between them, every entry of each and the pairs that matter.
 _CORNERS = (
     (0, 0, 0, 0),
@@ -114,7 +115,14 @@ def _last_steps(bench: Bench) -> Space:
     corners = [(0, schedule, zero, steps) for schedule in (0, 1) for zero in (0, 1) for steps in (0, 1, -1)]
     assert ends.NARROW.span is not None
     narrow = trials.to_zero and ends.NARROW.span.schedule in trials.schedules
-    return Space(ends.last_step_trial, ladders, 6, corners, [ends.NARROW] if narrow else [])
+    sweep = [
+        ends.last_step_trial(trials.targets[0], schedule, zero, steps)
+        for schedule in trials.schedules[:2]
+        for zero in to_zero
+        for steps in _allowed(bench, _COMMON_STEPS)
+        if schedule
+    ]
+    return Space(ends.last_step_trial, ladders, 6, corners, [ends.NARROW] * narrow + sweep)
 
 
 def _ladders(bench: Bench, every_range: bool = True) -> Space:

@@ -5,6 +5,7 @@ for any consistent method to be accurate on them, and then one step's worth of e
 """
 
 import math
+from typing import NoReturn
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from wlc_verify.model.schedules import EDM, Schedule
 from wlc_verify.model.targets.mixture import Mixture
 from wlc_verify.sampler_checks import trials
 from wlc_verify.sampler_checks.bench import Bench, noise
-from wlc_verify.sampler_checks.findings import Finding, compared, describe_call
+from wlc_verify.sampler_checks.findings import Finding, Interrupted, compared, describe_call, first_stray
 
 SHORT = (0.5, 0.475)  # σ/a
 NARROW = Trial(Mixture(means=[[0.0]], covariance=1e-6), 400, Span(EDM(), 0.02, 0.0))
@@ -88,17 +89,26 @@ def last_step(bench: Bench, trial: Trial) -> Finding:
         return Finding("undecided", "the last step is lost in rounding", trial)
     # An implicit method asks at σ = 0 itself, where the flow may stand still.
     if moved < length / 4 and all(call.level.sigma for call in run.calls[-1:]):
+        if before and run.drift(before.x, before.level) > length / 2:
+            _blame_earlier_step(run, length)
         message = (
             f"the last step, from σ/a = {run.grid[-2].ratio:.4g} to {run.grid[-1].ratio:.4g}, moves the "
             f"points by {moved:.3g}, where the exact flow moves them by {length:.3g}"
         )
         return Finding("violated", message, trial, moved - length / 4, where)
-    # Into σ = 0 a correct first-order step may go twice as far, however short it is.
-    if before and run.grid[-1].sigma and run.drift(before.x, before.level) < length / 5 and trial.steps > 1:
-        return compared(trial, "the last step errs by", run.error, 0.6 * length)._replace(
-            first_wrong_call=where
-        )
+    if before and run.drift(before.x, before.level) < length / 5 and trial.steps > 1:
+        # Into σ = 0 a correct first-order step may go twice as far, however short it is.
+        allowed = (0.6 if run.grid[-1].sigma else 2) * length
+        return compared(trial, "the last step errs by", run.error, allowed)._replace(first_wrong_call=where)
     return Finding("holds", "the last step moves the points", trial)
+
+
+def _blame_earlier_step(run: Run, length: float) -> NoReturn:
+    """The run ends a step short, and was already behind when its last step began."""
+    message = f"at {run.trial.steps} steps, the run falls one step behind its times and ends there"
+    finding = Finding("violated", message, run.trial, first_wrong_call=first_stray(run, length / 2))
+    first = run.states[0]
+    raise Interrupted("start" if run.drift(first.x, first.level) > length / 2 else "timing", finding)
 
 
 def timing(bench: Bench, trial: Trial) -> Finding:

@@ -24,6 +24,7 @@ class Finding(NamedTuple):
     traceback: str | None = None
     order: float | None = None
     curves: Mapping[str, Curve] | None = None
+    later_failures: int = 0  # how many larger step counts fail in the same way
 
     @property
     def failed(self) -> bool:

@@ -46,7 +46,8 @@ def counterexample(bench: Bench, name: str, finding: Finding, found_by: str, fol
         "first_wrong_call": finding.first_wrong_call,
         "traceback": finding.traceback,
         "replay": replay,
-        "mark": f"{name}:{finding.trial.steps}",
+        "command": words,
+        "mark": f"{name}:{finding.trial.steps}" + f"+{finding.later_failures}" * bool(finding.later_failures),
     }
 
 

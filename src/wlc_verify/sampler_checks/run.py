@@ -18,6 +18,7 @@ from wlc_verify.model.schemes import SCHEMES
 from wlc_verify.model.user_code import Allow
 from wlc_verify.results import Check
 from wlc_verify.sampler_checks import records
+from wlc_verify.sampler_checks.accuracy import precision_notes
 from wlc_verify.sampler_checks.bench import Bench
 from wlc_verify.sampler_checks.case_tables import MAX_STEPS, CaseSource, read_case
 from wlc_verify.sampler_checks.catalogue import catalogue
@@ -47,10 +48,10 @@ def check_sampler(
     """Check a deterministic sampler against the exact flow, and shrink each failure.
 
     `sampler` is a function, an adapter's result, a scheduler, a SPEC or a `scheduler_config.json`. `order`
-    and `scheme` are what is claimed of it. `known_failures` names checks, as "name" or "name:steps", that
-    must fail and then do not count. `schedules`, `to_zero=False` and `max_steps` confine the trials to what
-    the sampler is meant for. `case` replays one counterexample. Counterexamples go to the folder `save`, or
-    else to `report`/counterexamples.
+    and `scheme` are what is claimed of it. `known_failures` holds the marks, or just the checks' names, of
+    failures that must occur and then do not count. `schedules`, `to_zero=False` and `max_steps` confine the
+    trials to what the sampler is meant for. `case` replays one counterexample. Counterexamples go to the
+    folder `save`, or else to `report`/counterexamples.
     """
     trial, recorded = read_case(case) if case is not None else (None, None)
     if recorded:
@@ -140,7 +141,11 @@ def _result(
     subject = bench.subject
     libraries = () if subject.style == "native" else ("torch", "diffusers")
     return SamplerResult(
-        sampler={"name": subject.name, "style": subject.style, "notes": list(subject.notes)},
+        sampler={
+            "name": subject.name,
+            "style": subject.style,
+            "notes": [*subject.notes, *precision_notes(bench)],
+        },
         claim=bench.claim._asdict(),
         seed=seed,
         command=command,

@@ -119,7 +119,7 @@ def _with_other_counts(bench: Bench, name: str, simplest: Finding) -> Finding:
     failing = [n for n in later if _judge(bench, Outcome(), name, True, bench.trials.plain(n)).failed]
     shown = [*failing[:6], "…", *failing[-2:]] if len(failing) > 12 else failing
     also = f"also at {', '.join(map(str, shown))}" if failing else "no later count that was run fails"
-    return simplest._replace(message=f"{simplest.message}; {also}")
+    return simplest._replace(message=f"{simplest.message}; {also}", later_failures=len(failing))
 
 
 def _order_summary(bench: Bench, findings: list[Finding], held: list[Finding]) -> Finding:

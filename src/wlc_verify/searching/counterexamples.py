@@ -1,6 +1,7 @@
 """Which violations are shown as counterexamples, and their case files."""
 
 import json
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -39,6 +40,19 @@ def saved(record: Record, folder: Path) -> Record:
     """The counterexample with its case file written to `folder`, and the line that replays it."""
     path = str(save_case(record["case"], folder))
     return record | {"case_file": path, "replay": replay_line(path, record["case"])}
+
+
+def save_samplers(results: Iterable[Record], folder: Path) -> None:
+    """Give each failure of a sampler a case file in `folder`, and a command where one can name it."""
+    for found in of_samplers(results):
+        path = str(save_case(found["case"], folder))
+        if found["command"]:
+            found["replay"] = shlex.join([*found["command"], "--case", path])
+
+
+def of_samplers(results: Iterable[Record]) -> list[Record]:
+    checked = (record for record in results if record["kind"] == "check-sampler")
+    return [found for record in checked for found in record["counterexamples"] if not found["known"]]
 
 
 def _complexity(record: Record) -> tuple[int, ...]:

@@ -51,4 +51,5 @@ def publish(found: SearchResult, folder: Path, allow: Allow = ()) -> None:
     """Save the counterexamples as case files, and write the report."""
     saved = folder / counterexamples.FOLDER
     found.counterexamples = [counterexamples.saved(record, saved) for record in found.counterexamples]
+    counterexamples.save_samplers(found.results, saved)
     write_report(with_curves(found.to_dict(), allow), folder)

@@ -41,7 +41,7 @@ def _as_run(record: Record) -> Record:
     if record["kind"] == "run":
         return record
     return SearchResult(
-        None, "", results=[record], counterexamples=counterexamples.simplest([record])
+        None, record.get("command", ""), results=[record], counterexamples=counterexamples.simplest([record])
     ).details()
 
 

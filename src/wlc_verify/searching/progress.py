@@ -79,6 +79,10 @@ class Progress:
             self._on_progress(len(new))
         return self._any_violation and not known
 
+    @property
+    def judged(self) -> int:
+        return sum(len(records) for _, records in self._started)
+
     def so_far(self) -> SearchResult:
         results = distinct([self._replayed, *(records for _, records in self._started)])
         shrunk = [*(self._shrunk[key] for key in sorted(self._shrunk)), *self._replayed]

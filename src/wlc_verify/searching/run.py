@@ -92,7 +92,7 @@ def search(
         raise Interrupted(found) if isinstance(error, KeyboardInterrupt) else error from None
     found = progress.so_far()
     planned_cases = sum(unit.size for unit in units)
-    if len(found.results) < planned_cases and not (minutes or found.errors):
+    if progress.judged < planned_cases and not (minutes or found.errors):
         found.notes.append(
             f"Fewer than {planned_cases:,} cases were judged: the recipe drew no more distinct ones "
             "to which the bound applies."

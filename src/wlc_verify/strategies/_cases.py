@@ -1,6 +1,7 @@
 """Whole cases."""
 
 from collections.abc import Mapping
+from importlib import import_module
 from typing import Any, Unpack
 
 from hypothesis import strategies as st
@@ -14,6 +15,8 @@ from wlc_verify.strategies._ladders import pick
 from wlc_verify.strategies._limits import FamilyOptions
 from wlc_verify.strategies._samplers import SamplerLimits, SamplerOptions
 from wlc_verify.strategies._score_errors import ScoreErrorLimits, ScoreErrorOptions
+
+_NEEDED_BY_CHECKS = ("wlc_verify.checks.case", "wlc_verify.measure.w2.transport", "scipy.integrate", "ot")
 
 
 class CaseOptions(FamilyOptions, SamplerOptions, ScoreErrorOptions):
@@ -46,6 +49,10 @@ def cases(
     schedule_strategy = _schedules.schedules() if schedules is None else schedules
     samplers = SamplerLimits(**_among(options, SamplerOptions))
     score_errors = ScoreErrorLimits(**_among(options, ScoreErrorOptions))
+
+    # Imported during a test's first example, these would break Hypothesis' default deadline.
+    for module in _NEEDED_BY_CHECKS:
+        import_module(module)
 
     @st.composite
     def case(draw: st.DrawFn) -> Case:

@@ -89,7 +89,7 @@ def main(parts: list[str], messages: bool) -> None:
     classes = [name for name in dir(diffusers) if name.endswith("Scheduler") and not name.startswith("Flax")]
     names = dict.fromkeys([*OPTIONS, *(name.removesuffix("Scheduler") for name in classes)])
     refused = []
-    print("| scheduler | options | order claimed | observed | fails (check:steps) | CPU s |")
+    print("| scheduler | options | order claimed | observed | fails | CPU s |")
     print("|---|---|---|---|---|---|")
     for name in (name for name in names if not parts or any(part in name for part in parts)):
         for order, options in OPTIONS.get(name, [(None, {})]):

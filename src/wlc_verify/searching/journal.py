@@ -3,6 +3,7 @@
 import json
 import sys
 from collections import defaultdict
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +37,7 @@ class Reader:
             return []
         with file.open("rb") as lines:
             lines.seek(self._offsets[file])
-            # A line without its end is still being written, or was cut off by a kill.
-            whole = [line for line in lines if line.endswith(b"\n")]
+            # A line without its end was cut off by a kill, or its rest is about to follow.
+            whole = list(takewhile(lambda line: line.endswith(b"\n"), lines))
         self._offsets[file] += sum(map(len, whole))
         return [_DECODER.decode(line.decode()) for line in whole]

@@ -62,3 +62,12 @@ def test_no_false_alarm_and_no_nan(
     assert result.verdict != "violated", result.story()
     assert result.w2.lower <= result.w2.value <= result.w2.upper
     assert "nan" not in json.dumps(result.to_dict(), allow_nan=False).replace("dominant", "")
+
+
+def test_rounding_at_a_far_border_between_modes_does_not_break_L1():
+    """The last step is 4e-17 long, and the two components cross again at x = 80."""
+    case = case_table(schedule={"kind": "vp-linear", "a": 2.0, "b": 0.4}, T=1.7, steps=480, grid_power=7.0)
+    case |= {"target": {"kind": "unequal-mixture", "means": [0.0, 0.4], "variances": [0.04, 0.0396]}}
+    assert wlc.check(case).verdict == "holds"
+    # In 60-digit arithmetic the quotient there is 6.1.
+    assert wlc.check(case | {"claim": {"L1": 6}}).verdict == "violated"

@@ -50,7 +50,7 @@ class Probes:
         (x, y), (at_x, at_y) = (_halves(columns, len(radii)) for columns in (both, scores))
         gap, change = x - y, at_x - at_y
         r = np.maximum(_lengths(gap), 1e-300)
-        slack = _ROUNDINGS * EPS * (own.L0 + own.M0) * (_lengths(x) + r + self._reach) / r
+        slack = self._rounding(x) * (own.L0 + own.M0) * (_lengths(x) + r + self._reach) / r
 
         def tightest(found: Array, allowed: Array) -> Margin:
             at = int(np.argmin(allowed - found + slack))
@@ -81,10 +81,16 @@ class Probes:
         found = np.sqrt(((values[1:] - values[0]) ** 2).sum(axis=2)) / per_step
         signal, noise = levels.scale[-len(steps) :, None] ** 2, levels.noise[-len(steps) :, None]
         stiffness = (1 + own.M0 / own.alpha0) / np.minimum(signal / own.U0 + noise, 1 / own.alpha0 + noise)
-        slack = _ROUNDINGS * EPS * (stiffness + 1) * (size + self._reach) / per_step
+        slack = self._rounding(x) * (stiffness + 1) * (size + self._reach) / per_step
         moment, step, point = at = np.unravel_index(np.argmax(np.fmax(found - slack, -np.inf)), found.shape)
         place = {"x": target.from_own(x[:, point]), "t": moments[moment + 1, step], "step_start": start[step]}
         return Margin(float(L1 - found[at] + slack[step, point]), float(found[at]), L1, place)
+
+    def _rounding(self, x: Array) -> Array:
+        """The score's relative error. Far out, log-densities are large, and rounding them moves the border
+        between two modes, across which the score changes by up to 2√M0."""
+        distance = _lengths(x - self._target.own_mean[:, None])
+        return EPS * (_ROUNDINGS + 4 * math.sqrt(self._target.constants.M0) * distance)
 
 
 def _lengths(columns: Array) -> Array:

@@ -49,7 +49,7 @@ def main():
     check("the same with 640 dimensions", mixture(dim=640))
     check("the same with 80 modes", mixture(modes=80))
     check("the same with 20,000 steps", mixture(), 20_000)
-    check("all three at once", mixture(640, 80), 19_000)
+    check("640 dimensions, 80 modes, 19,000 steps", mixture(640, 80), 19_000)
     for dim in (3_072, 30_720):
         check(f"a diagonal Gaussian in {dim:,} dimensions", mixture(dim, 1))
     for rows in (2_000, 20_000):

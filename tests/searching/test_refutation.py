@@ -9,7 +9,10 @@ import wlc_verify as wlc
 @pytest.mark.parametrize("name", ["nine_tenths", "half_E0", "half_E1", "half_E2", "as_if_log_concave"])
 def test_the_default_search_refutes(name, tmp_path):
     spec = f"{FALSE_BOUNDS}:{name}"
-    found = wlc.search(cases=400, seed=1, jobs=1, bound=spec, report=tmp_path)
+    for shard in range(1, 6):  # a fifth at a time, to stop early
+        found = wlc.search(seed=1, jobs=1, shard=(shard, 5), bound=spec, report=tmp_path)
+        if found.counterexamples:
+            break
     assert found.verdict == "violated"
     (simplest,) = found.counterexamples
     assert simplest["summary"]["dim"] == 1

@@ -78,6 +78,11 @@ def replay_line(path: str, case: Record) -> str:
     return shlex.join(words)
 
 
+def sampler_replay_line(command: list[str], path: str) -> str:
+    """The same for a sampler's counterexample, from the words that name the sampler to `check-sampler`."""
+    return shlex.join([*command, "--case", path])
+
+
 def _specs(table: Record) -> list[str]:
     parts = [part for part in (*table.values(), *table.get("factors", ())) if isinstance(part, dict)]
     return ([table["spec"]] if "spec" in table else []) + [

@@ -66,9 +66,9 @@ class Probes:
 
     def in_time(self, case: Case, L1: float, steepest_step: int) -> Margin:
         """Of |s_t(x) − s_τ(x)| / (h (1 + |x|)) ≤ L1, in the steepest step, the last and a random one."""
-        target, times = self._target, case.grid.times
+        target, times, widths = self._target, case.grid.times, case.grid.widths
         # Over a shorter step, the score's change would be lost in its rounding.
-        last = int(np.flatnonzero(case.grid.widths >= 1e-7 * case.grid.widths.max())[-1])
+        last = int(np.flatnonzero(widths >= 1e-7 * widths.max())[-1])
         steps = np.array(sorted({steepest_step, last, int(self._rng.integers(last + 1))}))
         start, end = times[steps], times[steps + 1]
         moments = np.array([start, (start + end) / 2, end])

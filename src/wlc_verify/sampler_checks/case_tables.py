@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 from wlc_verify.adapters.trial import Span, Trial
 from wlc_verify.errors import BadInput
 from wlc_verify.measure.convergence import is_product
-from wlc_verify.model.case_files import load_case, read_table, without_format
+from wlc_verify.model.case_files import load_case, opened
 from wlc_verify.model.schemes import known_scheme
 from wlc_verify.model.targets.mixture import Mixture
 from wlc_verify.model.validation import build, build_kind, to_table
@@ -48,13 +48,8 @@ def case_table(trial: Trial, claim: SamplerClaim) -> Record:
 
 
 def read_case(source: CaseSource) -> tuple[Trial, SamplerClaim]:
-    if isinstance(source, Mapping):
-        return _from_table(without_format(source))
-    table = read_table(Path(source))
-    try:
-        return read_case(table)
-    except BadInput as error:
-        raise BadInput(f"{source}: {error}") from None
+    with opened(source) as (table, _):
+        return _from_table(table)
 
 
 def describe(trial: Trial) -> str:

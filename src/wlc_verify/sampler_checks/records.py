@@ -1,10 +1,10 @@
 """From the findings to the parts of a result: the curves, and counterexamples that can be replayed."""
 
 import hashlib
-import shlex
 from pathlib import Path
 
 from wlc_verify.adapters.trial import Subject
+from wlc_verify.checks.story import sampler_replay_line
 from wlc_verify.model.case_files import save_case
 from wlc_verify.results import Record
 from wlc_verify.sampler_checks.accuracy import INTERIOR
@@ -38,7 +38,7 @@ def counterexample(bench: Bench, name: str, finding: Finding, found_by: str, fol
     replay = f"wlc.check_sampler(sampler, case={table!r}).assert_ok()"
     if folder:
         path = str(save_case(table, folder))
-        replay = shlex.join([*words, "--case", path]) if words else replay.replace(repr(table), repr(path))
+        replay = sampler_replay_line(words, path) if words else replay.replace(repr(table), repr(path))
     return {
         "check": name,
         "message": finding.message,

@@ -1,11 +1,10 @@
 """Which violations are shown as counterexamples, and their case files."""
 
 import json
-import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
-from wlc_verify.checks.story import replay_line
+from wlc_verify.checks.story import replay_line, sampler_replay_line
 from wlc_verify.model.case_files import save_case
 from wlc_verify.results import Record
 
@@ -47,7 +46,7 @@ def save_samplers(results: Iterable[Record], folder: Path) -> None:
     for found in of_samplers(results):
         path = str(save_case(found["case"], folder))
         if found["command"]:
-            found["replay"] = shlex.join([*found["command"], "--case", path])
+            found["replay"] = sampler_replay_line(found["command"], path)
 
 
 def of_samplers(results: Iterable[Record]) -> list[Record]:

@@ -32,7 +32,7 @@ def read_delimited(text: str, columns: object, decimal: str | None) -> tuple[Arr
     if columns is None:
         reasons = [_why_no_data(cells[at], header[at] if header else None) for at in range(width)]
         for at in range(width):
-            if not reasons[at] and reasons.count(None) > 1 and _counts_rows(cells[at]):
+            if not reasons[at] and _counts_rows(cells[at]) and reasons.count(None) > 1:
                 reasons[at] = "counts the rows"
         chosen = [at for at, reason in enumerate(reasons) if not reason]
         notes += [
